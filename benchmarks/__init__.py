@@ -1,0 +1,1 @@
+"""Measurements too slow or too noisy for the test suite."""

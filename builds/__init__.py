@@ -1,0 +1,1 @@
+"""Stages, the queue plan, checks and their evidence, and shipments."""

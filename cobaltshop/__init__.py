@@ -1,0 +1,1 @@
+"""The project: settings, entry points and the workflows that join the apps."""

@@ -1,0 +1,1 @@
+"""The outbox, its transports, and calls for Kevin."""

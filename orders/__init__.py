@@ -1,0 +1,1 @@
+"""Customers, the machine catalogue, orders and their event log."""

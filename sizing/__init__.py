@@ -1,0 +1,1 @@
+"""Workloads, the shop's guide and the memory estimate."""

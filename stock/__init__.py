@@ -1,0 +1,1 @@
+"""RTX 5090 cards by serial, supplier deliveries and reservations."""

@@ -1,0 +1,1 @@
+"""The shop itself: staff, settings, the working calendar and the lock."""
