@@ -1,0 +1,18 @@
+"""Dispatch dates from plain values: the plan, the promise and the slip. See docs/dates.md."""
+
+from builds.planning.planner import plan
+from builds.planning.promises import Notice, promise, slip_notice
+from builds.planning.values import TEST_LENGTH, Booking, Capacity, Job, Slot, Supply
+
+__all__ = [
+    "TEST_LENGTH",
+    "Booking",
+    "Capacity",
+    "Job",
+    "Notice",
+    "Slot",
+    "Supply",
+    "plan",
+    "promise",
+    "slip_notice",
+]

@@ -1,0 +1,69 @@
+"""What the customer is told: the first promise, and the news that it has slipped."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from builds.planning.values import Job, Slot
+from workshop.calendar import Calendar, local_date
+
+ADVERTISED_DAY = 5
+QUIET_DAYS = 2
+
+
+@dataclass(frozen=True)
+class Margins:
+    """Working days between estimate and promise, chosen with `benchmarks.promises --tune`."""
+
+    card_in_shop: int = 2
+    card_on_order: int = 4
+
+
+MARGINS = Margins()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A `delayed` message that is due. With no `new_date` it says that none can be given yet."""
+
+    new_date: date | None
+
+
+def promise(
+    job: Job, slot: Slot, calendar: Calendar, today: date, margins: Margins = MARGINS
+) -> date | None:
+    """The date to promise a job that has none yet, if the plan supports one."""
+    if slot.dispatch_date is None or (slot.card_due_date and slot.card_due_date < today):
+        return None
+    if slot.card_due_date:
+        return calendar.add_working_days(slot.dispatch_date, margins.card_on_order)
+    advertised_date = calendar.add_working_days(job.confirmed_date, ADVERTISED_DAY)
+    if slot.dispatch_date < advertised_date:
+        return advertised_date
+    return calendar.add_working_days(slot.dispatch_date, margins.card_in_shop)
+
+
+def slip_notice(
+    estimate: date | None,
+    given_date: date | None,
+    last_notice_at: datetime | None,
+    now: datetime,
+    calendar: Calendar,
+    *,
+    held: bool = False,
+) -> Notice | None:
+    """The `delayed` message that is due now, if any.
+
+    `given_date` is the last date that the customer was told: the promise, and after that each
+    notice's `new_date`, even when that was None.
+    """
+    today = local_date(now)
+    rested = not last_notice_at or (
+        calendar.add_working_days(local_date(last_notice_at), QUIET_DAYS) <= today
+    )
+    if given_date is None:
+        return Notice(estimate) if estimate and last_notice_at and rested else None
+    if estimate and estimate <= given_date:
+        return None
+    about_to_pass = given_date <= calendar.add_working_days(today, 1)
+    # A hold is often lifted within hours, so it is no slip until the date is close.
+    return Notice(estimate) if about_to_pass or (rested and not held) else None

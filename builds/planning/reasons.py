@@ -1,0 +1,30 @@
+"""Why a date is what it is, in phrases fit to show a customer."""
+
+from datetime import date
+from functools import lru_cache
+
+from workshop.calendar import spoken
+
+HELD = "the build is on hold"
+NO_CARD = "waiting for a graphics card, with no delivery date yet"
+MISSING = {"builder": "no builder is available", "bench": "no test bench is available"}
+
+
+# Formatting a date costs as much as booking a step, and a queue repeats the same few days.
+@lru_cache(maxsize=256)
+def delivery(due_date: date, today: date) -> str:
+    day = f"{due_date.day} {due_date:%B}"
+    if due_date < today:
+        return f"waiting for a late delivery of graphics cards, which was due {day}"
+    return f"waiting for the delivery of graphics cards due {day}"
+
+
+@lru_cache(maxsize=256)
+def busy(resource: str, until: date) -> str:
+    who = "the test benches are full" if resource == "bench" else "our builders are busy"
+    return f"{who} until {spoken(until)}"
+
+
+@lru_cache(maxsize=256)
+def shut(day: date) -> str:
+    return f"the workshop is closed on {spoken(day)}"

@@ -1,0 +1,98 @@
+"""What the planner is told, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from typing import Literal
+
+from builds.stages import Stage
+from workshop.calendar import Calendar, local_date
+from workshop.errors import Invalid
+
+TEST_LENGTH = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """The workshop. `days_off` says how many builders are away on a day."""
+
+    calendar: Calendar
+    builders: int = 2
+    benches: int = 3
+    courier: time = time(16)
+    assembly: timedelta = timedelta(hours=4)
+    memory_check: timedelta = timedelta(hours=1)
+    final_check: timedelta = timedelta(hours=1)
+    days_off: Mapping[date, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        negative = [name for name in ("builders", "benches") if getattr(self, name) < 0]
+        negative += [step.value for step, length in self.steps.items() if length < timedelta(0)]
+        if negative:
+            raise Invalid(dict.fromkeys(negative, "This cannot be negative."))
+
+    @property
+    def steps(self) -> dict[Stage, timedelta]:
+        """The steps that take a builder's time, and how much."""
+        return {
+            Stage.ASSEMBLY: self.assembly,
+            Stage.MEMORY_CHECK: self.memory_check,
+            Stage.FINAL_CHECK: self.final_check,
+        }
+
+    def collection_date(self, packed_at: datetime) -> date:
+        day = local_date(packed_at)
+        if self.calendar.is_working_day(day) and packed_at <= self.calendar.at(day, self.courier):
+            return day
+        return self.calendar.add_working_days(day, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A machine still in the shop. `bench` and `test_started_at` describe a running test.
+
+    Only a job that is already `promised` a date may count on an overdue delivery.
+    """
+
+    id: int
+    stage: Stage
+    stage_since: datetime
+    confirmed_date: date
+    has_card: bool
+    held: bool = False
+    bench: int | None = None
+    test_started_at: datetime | None = None
+    promised: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Supply:
+    """The cards still to come in one supplier delivery."""
+
+    due_date: date
+    quantity: int
+
+
+@dataclass(frozen=True, slots=True)
+class Booking:
+    """One unbroken stretch of work. A builder's never runs past closing time."""
+
+    resource: Literal["builder", "bench"]
+    number: int
+    step: Stage
+    starts_at: datetime
+    ends_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """One job's place in the plan. `card_due_date` is set only while its card is on order."""
+
+    dispatch_date: date | None = None
+    waiting_for: tuple[str, ...] = ()
+    reason: str = ""
+    card_due_date: date | None = None
+    assembly_at: datetime | None = None
+    test_at: datetime | None = None
+    bench: int | None = None
+    bookings: tuple[Booking, ...] = ()
