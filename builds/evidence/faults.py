@@ -1,0 +1,45 @@
+"""The lines in which each tool reports an error.
+
+Every repeat in these patterns is bounded, so that a search is linear in the text.
+"""
+
+import re
+
+from builds.evidence.findings import QUOTE_CHARS, Finding, require, tidy
+from builds.evidence.nvidia_smi import LOST
+
+PATTERNS = {
+    "gpu-burn": re.compile(
+        r"FAULTY|\(WARNING!\)|\(DIED!\)|errors: {1,3}(?:0 {1,3}- ){0,32}-?[1-9]"
+        r"|No clients are alive|Failure during compute|Couldn't init|No CUDA devices"
+        r"|CUDA_ERROR|CUBLAS_STATUS_(?!SUCCESS)|read\[\d{1,3}\] error|terminate called"
+    ),
+    "stressapptest": re.compile(
+        r"Status: FAIL|(?:Hardware|Report|Process|Page|Block) Error|miscompare|CRC mismatch"
+        r"|[1-9]\d{0,19} hardware incidents|incidents, [1-9]"
+    ),
+    "stress-ng": re.compile(
+        r"\b(?:fail|error): {1,3}(?:[\d:.]{8,16} )?\[\d|unsuccessful run|\] failed: [1-9]"
+        r"|detected [1-9]\d{0,19} bit errors"
+    ),
+    "kernel": re.compile(
+        r"NVRM: Xid|fallen off the bus|\[Hardware Error\]|Machine check events logged"
+        r"|Machine Check Exception|EDAC [^\n]{0,40}\b[1-9]\d{0,9} [CU]E\b|severity=Uncorrect"
+        r"|Kernel panic|\bBUG: |\bOops: |hard LOCKUP|temperature above threshold"
+    ),
+    "nvidia-smi": LOST,
+}
+
+
+def first_fault(tool: str, text: str) -> str:
+    """The first line that reports an error, or an empty string."""
+    match = PATTERNS[tool].search(text)
+    if match is None:
+        return ""
+    before = text[max(0, match.start() - QUOTE_CHARS // 2) : match.start()]
+    after = text[match.start() : match.start() + QUOTE_CHARS]
+    return tidy(re.split(r"[\r\n]", before)[-1] + after.splitlines()[0])
+
+
+def judge_fault(tool: str, line: str) -> Finding:
+    return require(f"Errors in the {tool} log", not line, f'"{line}"' if line else "none", "none")

@@ -1,0 +1,94 @@
+"""What one tool's log says by itself. Whose log it is, and how long it ran, is the run's affair."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+
+from builds.evidence.card import judge_model
+from builds.evidence.faults import first_fault, judge_fault
+from builds.evidence.findings import Finding, Outcome, prove, require, worst
+from builds.evidence.gpu_burn import read_gpu_burn
+from builds.evidence.memory_stress import read_stress_ng, read_stressapptest
+from builds.evidence.nvidia_smi import Gpu, read_gpus, slowdowns
+from builds.evidence.thresholds import DEFAULTS, Thresholds
+from workshop.errors import Invalid
+
+TOOLS = ("gpu-burn", "stressapptest", "stress-ng", "kernel", "nvidia-smi")
+MAX_LOG_BYTES = 10_000_000
+
+KERNEL_LINE = re.compile(
+    r"\[ {0,8}\d{1,9}\.\d{3,6}\] |\bkernel: |\[\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\] "
+    r"|T[\d:]{8},\d{6}[+-]|Linux version \d"
+)
+XID = re.compile(r"NVRM: Xid \([^)\n]{1,40}\): (\d{1,4})")
+
+
+@dataclass(frozen=True)
+class LogReading:
+    tool: str
+    findings: tuple[Finding, ...]
+    figures: Mapping[str, object]
+
+    @property
+    def outcome(self) -> Outcome:
+        return worst(self.findings)
+
+
+def read_log(tool: str, text: str, limits: Thresholds = DEFAULTS) -> LogReading:
+    if tool not in TOOLS:
+        raise Invalid({"tool": f"Choose one of {', '.join(TOOLS)}."})
+    findings, figures = _read(tool, text, limits)
+    return LogReading(tool, (judge_fault(tool, first_fault(tool, text)), *findings), figures)
+
+
+def log_text(log: str | bytes, field: str = "text") -> str:
+    """A pasted or uploaded log, fit to store. A crash leaves NULs, and PowerShell writes UTF-16."""
+    raw = log.encode(errors="replace") if isinstance(log, str) else log
+    if len(raw) > MAX_LOG_BYTES:
+        why = f"The log is over the limit of {MAX_LOG_BYTES // 10**6} MB."
+        raise Invalid({field: f"{why} Thin it first: python3 burnin.pyz --thin FILE > thin.log"})
+    encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    return raw.decode(encoding, errors="replace").replace("\0", "")
+
+
+def _read(tool: str, text: str, limits: Thresholds) -> tuple[list[Finding], dict[str, object]]:
+    match tool:
+        case "gpu-burn":
+            return read_gpu_burn(text)
+        case "stressapptest":
+            return read_stressapptest(text)
+        case "stress-ng":
+            return read_stress_ng(text)
+        case "kernel":
+            return _read_kernel(text)
+        case _:
+            return _read_nvidia_smi(text, limits)
+
+
+def _read_kernel(text: str) -> tuple[list[Finding], dict[str, object]]:
+    xids = sorted({int(code) for code in XID.findall(text)})
+    known = bool(xids or KERNEL_LINE.search(text))
+    seen = "kernel messages" if known else "no kernel messages"
+    finding = prove("Kernel log", known, seen, "the output of dmesg or journalctl -k")
+    return [finding], {"xids": xids}
+
+
+def _read_nvidia_smi(text: str, limits: Thresholds) -> tuple[list[Finding], dict[str, object]]:
+    gpus = list(read_gpus(text))
+    if not gpus:
+        return [prove("Card", False, "no rows", "CSV from nvidia-smi --query-gpu")], {"rows": 0}
+    model = dict.fromkeys(finding for gpu in gpus for finding in judge_model(gpu, limits))
+    # One finding per check and outcome, however many rows a day's log holds.
+    findings = {(f.check, f.outcome): f for f in (*model, *_health(gpus, limits))}
+    return list(findings.values()), {"rows": len(gpus), **asdict(gpus[-1])}
+
+
+def _health(gpus: list[Gpu], limits: Thresholds) -> Iterator[Finding]:
+    if temps := [gpu.temp_c for gpu in gpus if gpu.temp_c is not None]:
+        limit = limits.gpu_temp_limit_c
+        yield require(
+            "GPU temperature", max(temps) < limit, f"{max(temps):g} C", f"under {limit} C"
+        )
+    if masks := {gpu.event_mask for gpu in gpus} - {None}:
+        reasons = sorted({reason for mask in masks for reason in slowdowns(mask)})
+        yield require("Slowdown", not reasons, ", ".join(reasons) or "none", "none")
