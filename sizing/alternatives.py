@@ -1,0 +1,177 @@
+"""The smallest changes that make a job fit, each checked by the estimate itself."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+from sizing.estimate import Fit, as_run, fit_on
+from sizing.job import DEFAULT_RANK, Job, job_for
+from sizing.machines import MachineSpec
+from sizing.workload import DIMENSIONS, LABELS, Offload, Optimizer, Precision, Task, Workload
+
+MOST_OFFERED = 4
+SHORTEST_SEQ_LEN = 512
+SMALLER_SIZES_B = (70, 32, 24, 14, 12, 8, 7, 5, 4, 3, 1.5, 1)
+
+Changes = dict[str, Any]
+
+_NARROWER = {
+    Precision.FP32: (Precision.BF16, Precision.BITS_8, Precision.BITS_4),
+    Precision.BITS_8: (Precision.BITS_4,),
+    Precision.BITS_4: (),
+}
+_PHRASES = {
+    "params_b": "a model of about {:g}B parameters",
+    "seq_len": "sequences of {:,} tokens",
+    "batch_size": "a batch size of {:,}",
+    "lora_rank": "rank {}",
+    "grad_checkpointing": "gradient checkpointing",
+}
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    machine: str
+    workload: Workload
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"text": self.text, "machine": self.machine, "workload": self.workload.as_dict()}
+
+
+@dataclass(frozen=True)
+class _Option:
+    changes: Changes
+    machine: MachineSpec
+
+
+def alternatives(
+    workload: Workload, job: Job, machines: Sequence[MachineSpec], judged: MachineSpec
+) -> list[Alternative]:
+    machines = sorted(machines, key=lambda machine: (machine.ram_gb, machine.vram_gib))
+    ladder = _ladder(job)
+    found = [
+        option
+        for set_up in _set_ups(job)
+        for option in _options(workload, set_up, ladder, machines)
+    ]
+    smallest = _smallest(found, judged)[:MOST_OFFERED]
+    if all("task" in option.changes for option in smallest):
+        smallest = smallest[: MOST_OFFERED - 1] + _smaller_model(workload, job, machines)
+    return [
+        Alternative(_text(option), option.machine.slug, _changed(workload, option.changes))
+        for option in smallest
+    ]
+
+
+def _set_ups(job: Job) -> Iterator[Changes]:
+    """Ways of running the same model, those nearest to what was asked for first."""
+    if job.task is Task.INFERENCE:
+        narrower = _NARROWER.get(job.precision, (Precision.BITS_8, Precision.BITS_4))
+        yield from _mixes(job, offload=(Offload.LAYERS,), precision=narrower)
+        return
+    sixteen = (Precision.BF16,) if job.precision is Precision.FP32 else ()
+    plain: Changes = {} if job.offload is Offload.NONE else {"offload": Offload.NONE}
+    if job.task is Task.FULL:
+        yield from _mixes(job, precision=sixteen, offload=(Offload.ZERO2, Offload.FSDP))
+        lean = (Optimizer.ADAM_8BIT,) if job.optimizer is Optimizer.ADAM else ()
+        for mix in _mixes(job, precision=(Precision.PURE_BF16,), optimizer=lean):
+            yield mix | plain
+        yield from ({"task": Task.LORA} | mix | plain for mix in _mixes(job, precision=sixteen))
+    else:
+        rank = (DEFAULT_RANK,) if job.lora_rank > DEFAULT_RANK else ()
+        four = (Precision.BITS_4,) if job.precision is Precision.BITS_8 else ()
+        yield from _mixes(job, precision=sixteen + four, lora_rank=rank)
+    if job.task is not Task.QLORA:
+        yield {"task": Task.QLORA, "precision": Precision.BITS_4} | plain
+
+
+def _mixes(job: Job, **choices: Sequence[object]) -> Iterator[Changes]:
+    """Every way of taking one choice, or none, for each field."""
+    new = [[each for each in choices[name] if each != getattr(job, name)] for name in choices]
+    for values in product(*([None, *each] for each in new)):
+        yield {name: value for name, value in zip(choices, values, strict=True) if value}
+
+
+def _ladder(job: Job) -> list[Changes]:
+    """Ever smaller steps. Checkpointing and batch go first, as they leave the result alone."""
+    ladder: list[Changes] = [{}]
+    if job.task is not Task.INFERENCE and not job.grad_checkpointing:
+        ladder.append({"grad_checkpointing": True})
+    for name, least in (("batch_size", 1), ("seq_len", SHORTEST_SEQ_LEN)):
+        powers = (2**power for power in reversed(range((getattr(job, name) - 1).bit_length())))
+        ladder += [ladder[-1] | {name: value} for value in powers if value >= least]
+    return ladder
+
+
+def _options(
+    workload: Workload, set_up: Changes, ladder: list[Changes], machines: Sequence[MachineSpec]
+) -> Iterator[_Option]:
+    """The highest step that fits on each machine, where a smaller machine does no better."""
+    job = job_for(replace(workload, **set_up))
+    best = len(ladder)
+    for machine in machines:
+        step = _first_fit(job, ladder[:best], machine) if job else best
+        if job and step < best:
+            best = step
+            run = as_run(replace(job, **ladder[step]), machine)
+            if set_up.get("offload", run.offload) is run.offload:
+                yield _Option(set_up | ladder[step], machine)
+
+
+def _first_fit(job: Job, ladder: list[Changes], machine: MachineSpec) -> int:
+    def fits(step: Changes) -> bool:
+        return fit_on(replace(job, **step), machine) is Fit.FITS
+
+    return bisect_left(ladder, True, key=fits) if ladder and fits(ladder[-1]) else len(ladder)
+
+
+def _smallest(options: list[_Option], judged: MachineSpec) -> list[_Option]:
+    """Fewest changes first, leaving out any that only adds to an option already offered."""
+
+    def moves(option: _Option) -> set[tuple[str, object]]:
+        upgrade = {("machine", option.machine)} if option.machine.ram_gb > judged.ram_gb else set()
+        return {*option.changes.items(), *upgrade}
+
+    kept: list[_Option] = []
+    for option in sorted(options, key=lambda each: ("task" in each.changes, len(moves(each)))):
+        if not any(moves(other) <= moves(option) for other in kept):
+            kept.append(option)
+    return kept
+
+
+def _smaller_model(workload: Workload, job: Job, machines: Sequence[MachineSpec]) -> list[_Option]:
+    """The last resort, for a buyer who must keep the method."""
+    kept = {"task": job.task, "precision": job.precision}
+    for size in (size for size in SMALLER_SIZES_B if size < job.params_b):
+        changes = {"params_b": float(size)} | kept
+        smaller = job_for(_changed(workload, changes))
+        for machine in machines:
+            if fit_on(smaller, machine) is Fit.FITS:
+                return [_Option(changes, machine)]
+    return []
+
+
+def _changed(workload: Workload, changes: Changes) -> Workload:
+    another_model = dict.fromkeys(("model", *DIMENSIONS)) if "params_b" in changes else {}
+    return replace(workload, **another_model, **changes)
+
+
+def _text(option: _Option) -> str:
+    changes = dict(option.changes)
+    if changes.get("task") is Task.QLORA or "params_b" in changes:
+        del changes["precision"]
+    if not changes:
+        return f"The same job fits the {option.machine.name}."
+    *others, last = [
+        _PHRASES[name].format(value) if name in _PHRASES else _lower(LABELS[value])
+        for name, value in changes.items()
+    ]
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"With {listed}, it fits the {option.machine.name}."
+
+
+def _lower(label: str) -> str:
+    return label.lower() if label[1:].islower() else label

@@ -1,0 +1,135 @@
+"""The guide's answer and the estimate's, side by side, and what the shop should do about them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from sizing import wording
+from sizing.alternatives import Alternative, alternatives
+from sizing.estimate import Estimate, Fit, as_run, estimate, fit_on
+from sizing.guide import Advice, Reason, advise
+from sizing.job import assumptions, job_for
+from sizing.machines import COBALT_MAX, MachineSpec
+from sizing.workload import Workload
+from workshop.errors import Invalid
+
+# Orders keep the assessment they were given. Raise this whenever a verdict could change.
+RULE_VERSION: int = 1
+
+
+class Match(StrEnum):
+    OK = "ok"
+    UNDERSIZED = "undersized"
+    OVERSIZED = "oversized"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    recommended: str | None
+    match: Match
+    fit: Mapping[str, Fit]
+    call_kevin: bool
+    hold_recommended: bool
+    headline: str
+    guide_headline: str
+    speed_note: str
+    reasons: tuple[Reason, ...]
+    offload_ram_gb: float | None
+    estimate: Estimate | None
+    assumptions: tuple[str, ...]
+    alternatives: tuple[Alternative, ...]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "rule_version": RULE_VERSION,
+            "headline": self.headline,
+            "guide_headline": self.guide_headline,
+            "recommended": self.recommended,
+            "match": self.match.value,
+            "fit": {slug: fit.value for slug, fit in self.fit.items()},
+            "call_kevin": self.call_kevin,
+            "hold_recommended": self.hold_recommended,
+            "reasons": [dict(vars(reason)) for reason in self.reasons],
+            "guide": {"offload_ram_gb": self.offload_ram_gb} if self.offload_ram_gb else None,
+            "estimate": self.estimate.as_dict() if self.estimate else None,
+            "assumptions": list(self.assumptions),
+            "alternatives": [alternative.as_dict() for alternative in self.alternatives],
+            "speed_note": self.speed_note,
+        }
+
+
+def assess(
+    workload: Workload,
+    machines: Sequence[MachineSpec],
+    chosen: str | None = None,
+    *,
+    guide_only: bool = False,
+    adviser: str = "Kevin",
+) -> Assessment:
+    by_slug = {machine.slug: machine for machine in machines}
+    if chosen and chosen not in by_slug:
+        raise Invalid({"machine": f"Choose one of: {', '.join(by_slug)}."})
+    job = job_for(workload)
+    advice = advise(workload, job, by_slug, adviser)
+    judged = by_slug[chosen] if chosen else advice.recommended or by_slug[COBALT_MAX]
+    match = _match(judged, advice.recommended)
+    fits = {slug: fit_on(job, machine) for slug, machine in by_slug.items()}
+    # Going by the guide alone, the shop acts as though the estimate had no objection.
+    fit = Fit.FITS if guide_only else fits[judged.slug]
+    run = as_run(job, judged) if job else None
+    by_guide = wording.guide_headline(advice, judged, adviser)
+    needs_change = job is not None and fits[judged.slug] is not Fit.FITS
+    return Assessment(
+        recommended=advice.recommended.slug if advice.recommended else None,
+        match=match,
+        fit=fits,
+        call_kevin=match is not Match.OK or fit is not Fit.FITS or advice.asks_for_call,
+        hold_recommended=match is Match.UNDERSIZED or fit is Fit.DOES_NOT_FIT,
+        headline=by_guide if guide_only else wording.headline(advice, judged, fits, adviser),
+        guide_headline=by_guide,
+        speed_note=wording.speed_note(run, advice),
+        reasons=(
+            *advice.reasons,
+            *_mismatch(match, judged, advice),
+            *(wording.findings(run, judged, advice) if run else ()),
+        ),
+        offload_ram_gb=advice.offload_ram_gb,
+        estimate=estimate(run, judged.vram_gib) if run else None,
+        assumptions=tuple(assumptions(workload, run)) if run else (),
+        alternatives=(
+            tuple(alternatives(workload, job, machines, judged)) if job and needs_change else ()
+        ),
+    )
+
+
+def for_customers(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored assessment without what the estimate said, for a shop that goes by the guide."""
+    return {
+        **stored,
+        "headline": stored["guide_headline"],
+        "fit": dict.fromkeys(stored["fit"], Fit.UNKNOWN.value),
+        "reasons": [reason for reason in stored["reasons"] if reason["source"] == "guide"],
+        "estimate": None,
+        "assumptions": [],
+        "alternatives": [],
+    }
+
+
+def _match(judged: MachineSpec, recommended: MachineSpec | None) -> Match:
+    if recommended is None:
+        return Match.UNKNOWN
+    if judged.ram_gb < recommended.ram_gb or judged.vram_gib < recommended.vram_gib:
+        return Match.UNDERSIZED
+    return Match.OVERSIZED if judged.ram_gb > recommended.ram_gb else Match.OK
+
+
+def _mismatch(match: Match, judged: MachineSpec, advice: Advice) -> Iterator[Reason]:
+    if advice.recommended and match is not Match.OK:
+        amount = "less" if match is Match.UNDERSIZED else "more"
+        yield Reason(
+            match.value,
+            f"The {judged.name} has {amount} memory than the guide asks for: it recommends the "
+            f"{advice.recommended.name}.",
+        )

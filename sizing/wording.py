@@ -1,0 +1,111 @@
+"""The verdict in a buyer's words."""
+
+from collections.abc import Iterator, Mapping
+
+from sizing.estimate import Fit, Need, doubt_about, estimate, fit_on
+from sizing.guide import Advice, Reason
+from sizing.job import Job
+from sizing.machines import MachineSpec
+from sizing.workload import Offload, Task
+
+_SPEED_NOTES = {
+    Offload.NONE: "",
+    Offload.ZERO2: (
+        "Offload always slows training: each optimiser step runs on the CPU. ZeRO-2 costs the "
+        "least, because the weights stay on the card."
+    ),
+    Offload.ZERO3: (
+        "Offload always costs speed, and ZeRO-3 costs more than ZeRO-2: the weights cross the "
+        "PCIe bus on every pass."
+    ),
+    Offload.FSDP: (
+        "Offload always costs speed, and FSDP costs more than ZeRO-2: the weights cross the "
+        "PCIe bus on every pass."
+    ),
+    Offload.LAYERS: (
+        "Layers held in RAM run on the CPU, so text is generated several times more slowly than "
+        "on the card alone."
+    ),
+}
+
+
+def guide_headline(advice: Advice, judged: MachineSpec, adviser: str) -> str:
+    """Never says that the job will run: the guide alone cannot know."""
+    call, machine = f"Call {adviser} before ordering", advice.recommended
+    if machine is None and advice.reasons[0].code == "workload_missing":
+        return f"We cannot size this job from what we know: tell us more, or call {adviser}."
+    if machine is None:
+        return f"{call}: this job is too big for either machine as it stands."
+    if machine.ram_gb > judged.ram_gb:
+        return f"{call}: our guide recommends the {machine.name}, not the {judged.name}."
+    if advice.asks_for_call:
+        return f"{call}: our guide points to the {machine.name}, but this job needs checking."
+    if machine != judged:
+        return f"Our guide recommends the {machine.name} for this job, not the {judged.name}."
+    return f"Our guide recommends the {machine.name} for this job."
+
+
+def headline(advice: Advice, judged: MachineSpec, fits: Mapping[str, Fit], adviser: str) -> str:
+    call, fit = f"Call {adviser} before ordering", fits[judged.slug]
+    if set(fits.values()) == {Fit.DOES_NOT_FIT}:
+        return f"{call}: as described, this job will not run on any of our machines."
+    if fit is Fit.DOES_NOT_FIT:
+        return f"{call}: as described, this job will not run on the {judged.name}."
+    if fit is Fit.TIGHT:
+        return f"{call}: this job may run out of memory on the {judged.name}."
+    if fit is Fit.FITS and advice.recommended == judged and not advice.asks_for_call:
+        return f"The {judged.name} is the machine for this job, and has the memory to run it."
+    return guide_headline(advice, judged, adviser)
+
+
+def speed_note(job: Job | None, advice: Advice) -> str:
+    if job and job.offload is not Offload.NONE:
+        return _SPEED_NOTES[job.offload]
+    if advice.reasons[0].code in ("offload_required", "offload_needs_ram"):
+        return "Offload always slows training. ZeRO-2 costs less than offloading the weights too."
+    return ""
+
+
+def findings(job: Job, machine: MachineSpec, advice: Advice) -> Iterator[Reason]:
+    """What the estimate found, for a job as it would run on this machine."""
+    need, card = estimate(job, machine.vram_gib), machine.vram_gib
+    if fit_on(job, machine) is Fit.FITS:
+        text = (
+            f"We estimate up to {need.vram.safe_gib:,.1f} GiB of graphics memory and "
+            f"{need.ram.safe_gib:,.1f} GiB of RAM, both within what the {machine.name} has."
+        )
+        yield Reason("estimate_fits", text, "estimate")
+    yield from _shortfall("vram", need.vram, machine, card, card)
+    yield from _shortfall("ram", need.ram, machine, machine.ram_visible_gib, machine.ram_budget_gib)
+    if doubt := doubt_about(job):
+        yield Reason("cannot_promise", doubt, "estimate")
+    if (
+        advice.offload_ram_gb
+        and job.task is Task.FULL
+        and need.ram.safe_gib > machine.ram_budget_gib
+    ):
+        text = (
+            f"The guide puts this job at about {advice.offload_ram_gb:,.0f}GB of RAM. The estimate "
+            "is higher because offload keeps a copy of the weights and their gradients in RAM, "
+            "as well as the optimiser's states."
+        )
+        yield Reason("guide_differs", text, "estimate")
+
+
+def _shortfall(
+    kind: str, need: Need, machine: MachineSpec, has: float, budget: float
+) -> Iterator[Reason]:
+    memory, fit = "RAM" if kind == "ram" else "graphics memory", need.fit(has, budget)
+    if fit is Fit.DOES_NOT_FIT:
+        text = (
+            f"The job needs at least {need.floor_gib:,.1f} GiB of {memory}, and the "
+            f"{machine.name} has {has:g} GiB."
+        )
+        yield Reason(f"{kind}_too_small", text, "estimate")
+    elif fit is Fit.TIGHT:
+        text = (
+            f"The job needs between {need.floor_gib:,.1f} and {need.safe_gib:,.1f} GiB of "
+            f"{memory}, depending on the software, and the {machine.name} can give it "
+            f"{budget:g} GiB."
+        )
+        yield Reason(f"{kind}_tight", text, "estimate")
