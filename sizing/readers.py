@@ -78,9 +78,6 @@ def one_of(spellings: Mapping[T, str]) -> Callable[[object], T]:
     return read
 
 
-read_flag = one_of({True: "yes y on 1", False: "no n off 0"})
-
-
 def _squash(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
 
@@ -96,3 +93,6 @@ def _read_number(value: object, units: Mapping[str, float], wanted: str) -> floa
         if match and match[2] in units:
             return float(match[1]) * units[match[2]]
     raise Unreadable(f"Give {wanted}.")
+
+
+read_flag = one_of({True: "yes y on 1", False: "no n off 0"})
