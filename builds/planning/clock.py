@@ -15,6 +15,8 @@ from workshop.calendar import DAY, local_date
 MINUTE = timedelta(minutes=1)
 # Plans start on the next quarter of an hour, so that replanning every minute changes little.
 GRID = 15
+# Multiplying a timedelta is slow enough to show in the cost of a plan.
+SPANS = [MINUTE * n for n in range(24 * 60)]
 
 
 def minutes(duration: timedelta) -> int:
@@ -50,14 +52,14 @@ class Clock:
         return self._days[self._index(minute)]
 
     def instant(self, minute: int) -> datetime:
-        return self._openings[self._index(minute)] + MINUTE * (minute % self.day_length)
+        return self._openings[self._index(minute)] + SPANS[minute % self.day_length]
 
     def stretches(self, start: int, end: int) -> Iterator[tuple[datetime, datetime]]:
         """The real time that a run of minutes covers, a day at a time."""
         while start < end:
             length = min(end - start, self.day_length - start % self.day_length)
             starts_at = self.instant(start)
-            yield starts_at, starts_at + MINUTE * length
+            yield starts_at, starts_at + SPANS[length]
             start += length
 
     def test_end(self, start: int) -> int:

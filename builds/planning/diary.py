@@ -16,7 +16,7 @@ class Diary:
 
     def pieces(self, ready: int, length: int) -> list[Span]:
         """The earliest `length` free minutes from `ready`, for work that can be put down."""
-        spans = []
+        spans: list[Span] = []
         gap = bisect_right(self._ends, ready)
         while True:
             start, end = max(self._starts[gap], ready), self._ends[gap]

@@ -14,7 +14,7 @@ from builds.planning.clock import GRID, Clock, minutes
 from builds.planning.diary import Diary
 from builds.planning.values import TEST_LENGTH, Booking, Capacity, Job, Slot, Supply
 from builds.stages import Stage
-from workshop.calendar import DAY, Calendar
+from workshop.calendar import DAY, Calendar, local_date
 from workshop.errors import Invalid
 
 EARLIEST_DAY = 3
@@ -61,9 +61,11 @@ class Route:
     # Its minutes, what it was for, and the minute at which it ends.
     longest_wait: tuple[int, str, int] = (0, "", 0)
 
-    def priority(self) -> tuple[bool, int]:
-        """Work under way before work not begun, and then the nearest to done."""
-        return self.job.stage == Stage.QUEUED, len(self.steps)
+    def priority(self) -> tuple[int, bool]:
+        """The nearest to done go first, and of those the ones in a builder's hands already."""
+        if self.job.stage == Stage.QUEUED:
+            return len(STEPS) + 1, False
+        return len(self.steps), bool(self.test) or not self.job.has_card
 
 
 class Floor:
@@ -79,6 +81,7 @@ class Floor:
         self.benches = [Diary() for _ in range(capacity.benches)]
         self.earliest_date = cache(lambda day: self.calendar.add_working_days(day, EARLIEST_DAY))
         self.shut_date = self._next_shut_date()
+        self.nobody_in = local_date(self.calendar.next_open(now)) in self.clock.unstaffed
         self._book_days_off()
 
     def admit(self, job: Job, card: Card | None) -> Route:
@@ -138,6 +141,7 @@ class Floor:
         route.ready = self.clock.minute(ends_at)
         if route.ready <= self.clock.start:
             route.ready = self.clock.start + GRID
+        if ends_at <= self.now:
             ends_at = self.clock.instant(route.ready)
         if bench <= len(self.benches):
             self.benches[bench - 1].book(0, route.ready)
@@ -152,14 +156,15 @@ class Floor:
         self.benches[index].book(start, end)
         starts_at = self.clock.instant(start)
         self._advance(route, "bench", start, end)
-        route.test = Booking(
-            "bench", index + 1, Stage.STRESS_TEST, starts_at, starts_at + TEST_LENGTH
-        )
+        ends_at = starts_at + TEST_LENGTH
+        route.test = Booking("bench", index + 1, Stage.STRESS_TEST, starts_at, ends_at)
         route.bookings.append(route.test)
 
     def _book_builder(self, route: Route, step: Stage) -> None:
         """Give the step to whoever would finish first, fitting it around their other work."""
-        length = self._minutes_left(route.job, step)
+        job = route.job
+        begun = job.stage == step and job.has_card
+        length = self._minutes_left(job, step) if begun else self.lengths[step]
         if not length:
             return
         offers = [diary.pieces(route.ready, length) for diary in self.builders]
@@ -173,18 +178,15 @@ class Floor:
 
     def _minutes_left(self, job: Job, step: Stage) -> int:
         """A step under way is due to end on time; once it overruns, it is always nearly done."""
-        length = self.lengths[step]
-        if job.stage != step or not job.has_card:
-            return length
         due_at = self.calendar.add_working_time(job.stage_since, self.capacity.steps[step])
-        return min(max(self.clock.minute(due_at) - self.clock.start, GRID), length)
+        return min(max(self.clock.minute(due_at) - self.clock.start, GRID), self.lengths[step])
 
     def _advance(self, route: Route, resource: str, start: int, end: int) -> None:
         wait = start - route.ready
         if wait > route.longest_wait[0]:
             route.longest_wait = (wait, resource, start)
-        if wait and not route.bookings:
-            route.waits_now_for = resource
+        if not route.bookings and (wait or self.nobody_in):
+            route.waits_now_for = resource if wait else "builder"
         route.ready = end
 
     def _dispatch_date(self, route: Route) -> date | None:

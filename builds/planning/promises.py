@@ -12,10 +12,12 @@ QUIET_DAYS = 2
 
 @dataclass(frozen=True)
 class Margins:
-    """Working days between estimate and promise, chosen with `benchmarks.promises --tune`."""
+    """Working days that a promise leaves spare, chosen with `benchmarks.promises --tune`."""
 
-    card_in_shop: int = 2
-    card_on_order: int = 4
+    card_in_shop: int = 1
+    card_on_order: int = 3
+    # Counted from the card's due date: five days for a late supplier, and two to build.
+    after_delivery: int = 7
 
 
 MARGINS = Margins()
@@ -35,7 +37,10 @@ def promise(
     if slot.dispatch_date is None or (slot.card_due_date and slot.card_due_date < today):
         return None
     if slot.card_due_date:
-        return calendar.add_working_days(slot.dispatch_date, margins.card_on_order)
+        return max(
+            calendar.add_working_days(slot.dispatch_date, margins.card_on_order),
+            calendar.add_working_days(slot.card_due_date, margins.after_delivery),
+        )
     advertised_date = calendar.add_working_days(job.confirmed_date, ADVERTISED_DAY)
     if slot.dispatch_date < advertised_date:
         return advertised_date
