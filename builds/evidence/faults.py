@@ -15,8 +15,8 @@ PATTERNS = {
         r"|CUDA_ERROR|CUBLAS_STATUS_(?!SUCCESS)|read\[\d{1,3}\] error|terminate called"
     ),
     "stressapptest": re.compile(
-        r"Status: FAIL|(?:Hardware|Report|Process|Page|Block) Error|miscompare|CRC mismatch"
-        r"|[1-9]\d{0,19} hardware incidents|incidents, [1-9]"
+        r"Status: FAIL|(?:Hardware|Report|Process|Procedural|Fatal|Page|Block|Sector) Error"
+        r"|miscompare|CRC mismatch|[1-9]\d{0,19} hardware incidents|incidents, [1-9]"
     ),
     "stress-ng": re.compile(
         r"\b(?:fail|error): {1,3}(?:[\d:.]{8,16} )?\[\d|unsuccessful run|\] failed: [1-9]"

@@ -16,7 +16,8 @@ SAT_STATUS = re.compile(r"Status: (PASS|FAIL)(?: - ([^\r\n]{1,100}))?")
 
 NG_ROW = re.compile(rf"\] ([a-z][\w-]{{0,30}}) {{1,40}}{WHOLE} {{1,20}}{DECIMAL} {{1,20}}\d")
 NG_YAML = re.compile(
-    rf"- stressor: ([\w-]{{1,30}})\s{{1,20}}bogo-ops: {WHOLE}\s.{{0,300}}?wall-clock-time: {DECIMAL}",
+    rf"- stressor: ([\w-]{{1,30}})\s{{1,20}}bogo-ops: {WHOLE}\s"
+    rf".{{0,300}}?wall-clock-time: {DECIMAL}",
     re.DOTALL,
 )
 NG_DONE = re.compile(r"\bsuccessful run completed")

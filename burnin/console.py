@@ -1,0 +1,13 @@
+"""What the person at the bench sees."""
+
+import contextlib
+
+
+class Stop(Exception):
+    """The command cannot go on. The text says why."""
+
+
+def say(text: str) -> None:
+    # A closed terminal or a dropped SSH session must not end a day's test.
+    with contextlib.suppress(OSError, UnicodeError):
+        print(text, flush=True)

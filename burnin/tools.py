@@ -1,0 +1,112 @@
+"""Finds, starts and stops the programs that load and watch the machine."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from burnin import machine
+from burnin.console import Stop
+
+# The extra five minutes cover each tool's start, so that it works for the full 24 hours.
+RUN_S = 24 * 3600 + 300
+# Left for gpu-burn and the system, which must not be killed for want of memory.
+SPARE_MB = 3072
+GRACE_S = 10
+PR_SET_PDEATHSIG = 1
+
+Commands = Mapping[str, list[str]]
+
+
+def plan(gpu_burn: str | None) -> Commands:
+    """Each tool's command, under the name by which the shop knows its log."""
+    burner = _find(gpu_burn) if gpu_burn else _find("gpu_burn", "gpu-burn")
+    stressor = _find("stressapptest", "stress-ng")
+    needs = {
+        "gpu_burn (build gpu-burn, then put it on the PATH or give --gpu-burn)": burner,
+        "stressapptest or stress-ng (apt install stressapptest)": stressor,
+        "nvidia-smi (NVIDIA's driver, 570 or later)": _find("nvidia-smi"),
+        "dmidecode (apt install dmidecode)": _find("dmidecode"),
+        "dmesg (apt install util-linux)": _find("dmesg"),
+        "a CPU temperature sensor (modprobe k10temp)": machine.cpu_temp_c(),
+    }
+    if missing := [name for name, found in needs.items() if not found]:
+        raise Stop("\n  ".join(["This machine lacks:", *missing]))
+    machine.demand("dmesg", "--level=emerg")
+    return {
+        "gpu-burn": [str(Path(burner).resolve()), "-tc", str(RUN_S)],
+        Path(stressor).name: memory_command(stressor, _testable_mb(), RUN_S),
+        # Older messages belong to earlier tests.
+        "kernel": [_find("dmesg"), "--follow-new"],
+    }
+
+
+def memory_command(program: str, size_mb: int, seconds: int) -> list[str]:
+    if Path(program).name == "stressapptest":
+        return [program, "-W", "-M", str(size_mb), "-s", str(seconds)]
+    load = ["--cpu", "0", "--vm", "4", "--vm-bytes", f"{size_mb}M", "--vm-keep"]
+    return [program, *load, "--verify", "--metrics-brief", "--timeout", str(seconds)]
+
+
+@contextlib.contextmanager
+def running(commands: Commands, folder: Path) -> Iterator[dict[str, subprocess.Popen[bytes]]]:
+    children: dict[str, subprocess.Popen[bytes]] = {}
+    try:
+        for tool, command in commands.items():
+            children[tool] = _start(command, folder / f"{tool}.log", beside=tool == "gpu-burn")
+        yield children
+    finally:
+        _stop(list(children.values()))
+
+
+def _find(*names: str) -> str:
+    paths = filter(None, map(shutil.which, names))
+    return next((str(Path(path).absolute()) for path in paths), "")
+
+
+def _testable_mb() -> int:
+    return max(machine.memory_kb("MemAvailable") // 1024 - SPARE_MB, 1)
+
+
+def _start(command: list[str], log: Path, *, beside: bool) -> subprocess.Popen[bytes]:
+    log.write_text(f"$ {' '.join([Path(command[0]).name, *command[1:]])}\n")
+    with log.open("ab") as output:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            # gpu_burn looks for its kernel, compare.ptx, in the working folder.
+            cwd=Path(command[0]).parent if beside else log.parent,
+            env=machine.ENVIRONMENT,
+            start_new_session=True,
+            preexec_fn=_die_with_parent,
+        )
+
+
+def _die_with_parent() -> None:
+    """Even if this command is killed outright, the machine is not left at full load."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+def _stop(children: list[subprocess.Popen[bytes]]) -> None:
+    alive = [child for child in children if child.returncode is None]
+    try:
+        _signal(alive, signal.SIGTERM)
+        for child in alive:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(GRACE_S)
+    finally:
+        _signal(alive, signal.SIGKILL)
+
+
+def _signal(children: list[subprocess.Popen[bytes]], number: int) -> None:
+    for child in children:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(child.pid, number)
