@@ -7,8 +7,8 @@ from itertools import product
 from typing import Any
 
 from sizing.estimate import Fit, as_run, fit_on
-from sizing.job import DEFAULT_RANK, Job, job_for
-from sizing.machines import MachineSpec
+from sizing.job import DEFAULT_RANK, Job, job_for, task_of
+from sizing.machines import COBALT_MAX, MachineSpec
 from sizing.workload import DIMENSIONS, LABELS, Offload, Optimizer, Precision, Task, Workload
 
 MOST_OFFERED = 4
@@ -23,7 +23,6 @@ _NARROWER = {
     Precision.BITS_4: (),
 }
 _PHRASES = {
-    "params_b": "a model of about {:g}B parameters",
     "seq_len": "sequences of {:,} tokens",
     "batch_size": "a batch size of {:,}",
     "lora_rank": "rank {}",
@@ -51,7 +50,8 @@ def alternatives(
     workload: Workload, job: Job, machines: Sequence[MachineSpec], judged: MachineSpec
 ) -> list[Alternative]:
     machines = sorted(machines, key=lambda machine: (machine.ram_gb, machine.vram_gib))
-    ladder = _ladder(job)
+    # A task that was read from the offload must survive a change of offload.
+    workload, ladder = replace(workload, task=task_of(workload)), _ladder(job)
     found = [
         option
         for set_up in _set_ups(job)
@@ -111,21 +111,30 @@ def _options(
 ) -> Iterator[_Option]:
     """The highest step that fits on each machine, where a smaller machine does no better."""
     job = job_for(replace(workload, **set_up))
-    best = len(ladder)
     for machine in machines:
-        step = _first_fit(job, ladder[:best], machine) if job else best
-        if job and step < best:
-            best = step
+        if job and (step := _first_fit(job, ladder, machine, machines)) < len(ladder):
             run = as_run(replace(job, **ladder[step]), machine)
             if set_up.get("offload", run.offload) is run.offload:
                 yield _Option(set_up | ladder[step], machine)
+            ladder = ladder[:step]
 
 
-def _first_fit(job: Job, ladder: list[Changes], machine: MachineSpec) -> int:
+def _first_fit(
+    job: Job, ladder: list[Changes], machine: MachineSpec, machines: Sequence[MachineSpec]
+) -> int:
     def fits(step: Changes) -> bool:
-        return fit_on(replace(job, **step), machine) is Fit.FITS
+        return _suits(replace(job, **step), machine, machines)
 
     return bisect_left(ladder, True, key=fits) if ladder and fits(ladder[-1]) else len(ladder)
+
+
+def _suits(job: Job, machine: MachineSpec, machines: Sequence[MachineSpec]) -> bool:
+    """The guide wants a Max for any offloaded training, so nothing smaller is offered for it."""
+    if fit_on(job, machine) is not Fit.FITS:
+        return False
+    if job.task is Task.INFERENCE or as_run(job, machine).offload is Offload.NONE:
+        return True
+    return all(machine.ram_gb >= each.ram_gb for each in machines if each.slug == COBALT_MAX)
 
 
 def _smallest(options: list[_Option], judged: MachineSpec) -> list[_Option]:
@@ -144,12 +153,14 @@ def _smallest(options: list[_Option], judged: MachineSpec) -> list[_Option]:
 
 def _smaller_model(workload: Workload, job: Job, machines: Sequence[MachineSpec]) -> list[_Option]:
     """The last resort, for a buyer who must keep the method."""
-    kept = {"task": job.task, "precision": job.precision}
+    kept: Changes = {"task": job.task, "precision": job.precision}
+    if job.task is Task.FULL and job.offload is Offload.NONE:
+        kept["offload"] = Offload.ZERO2
     for size in (size for size in SMALLER_SIZES_B if size < job.params_b):
         changes = {"params_b": float(size)} | kept
         smaller = job_for(_changed(workload, changes))
         for machine in machines:
-            if fit_on(smaller, machine) is Fit.FITS:
+            if smaller and _suits(smaller, machine, machines):
                 return [_Option(changes, machine)]
     return []
 
@@ -161,7 +172,13 @@ def _changed(workload: Workload, changes: Changes) -> Workload:
 
 def _text(option: _Option) -> str:
     changes = dict(option.changes)
-    if changes.get("task") is Task.QLORA or "params_b" in changes:
+    if "params_b" in changes:
+        offload = f" with {LABELS[changes['offload']]}" if "offload" in changes else ""
+        return (
+            f"{LABELS[changes['task']]} fits the {option.machine.name}{offload} for a smaller "
+            f"model, of about {changes['params_b']:g}B parameters."
+        )
+    if changes.get("task") is Task.QLORA:
         del changes["precision"]
     if not changes:
         return f"The same job fits the {option.machine.name}."

@@ -28,9 +28,10 @@ OFFLOAD_BYTES = {
 }
 ADAPTER_BYTES = 16  # PEFT keeps adapters in fp32, with gradients and Adam's two moments
 FROZEN_OFFLOAD_MARGIN = 2.25  # PEFT's README: 52GB of RAM for 12B frozen parameters
+FP8_BYTES = 1  # its scales are per block of 128 x 128, too few to count
 INT8_BYTES = 1.06  # Q8_0 is 8.5 bits a weight: llama.cpp's quantize README
 GGUF_Q4_BYTES = 0.61  # Q4_K_M, embeddings included: the same README
-NF4_BYTES = 0.56  # 4 bits and an fp32 scale for each 64 weights: the QLoRA paper
+NF4_BYTES = 0.56  # 4 bits and an fp32 scale for each 64 weights: bitsandbytes' NF4
 NF4_DOUBLE_BYTES = 0.52  # the same with the scales quantised too
 LOGIT_BYTES = 14  # 16-bit logits, then their fp32 copy, log-softmax and gradient
 
@@ -189,7 +190,7 @@ def _weights(job: Job) -> Need:
         return Need(plain, plain)
     least, most = job.bounds.least, job.bounds.most
     four_bits = job.precision is Precision.BITS_4
-    low, high = (NF4_DOUBLE_BYTES, NF4_BYTES) if four_bits else (INT8_BYTES, INT8_BYTES)
+    low, high = (NF4_DOUBLE_BYTES, NF4_BYTES) if four_bits else (FP8_BYTES, INT8_BYTES)
     if job.task is Task.QLORA:
         # PEFT's prepare_model_for_kbit_training casts the embeddings and head up to fp32.
         return Need(_packed(job, least, low, 2), _packed(job, most, high, 4))

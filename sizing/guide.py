@@ -77,7 +77,7 @@ def _without_offload(
 ) -> Advice:
     if estimate(job, cobalt.vram_gib).vram.floor_gib <= cobalt.vram_gib:
         text = (
-            f"The model fits in the graphics card without offload, so the {cobalt.name} is the "
+            f"The model itself fits in the graphics card, so the {cobalt.name} is the "
             f"match: the {cobalt_max.name}'s extra RAM would go unused."
         )
         return Advice(cobalt, (Reason("fits_in_vram", text),))

@@ -6,7 +6,15 @@ from enum import StrEnum
 from typing import Any
 
 from sizing import catalogue
-from sizing.readers import Unreadable, count_up_to, one_of, read_flag, read_size, read_text
+from sizing.readers import (
+    MAX_PARAMS_B,
+    Unreadable,
+    count_up_to,
+    one_of,
+    read_flag,
+    read_size,
+    read_text,
+)
 from workshop.errors import Invalid
 
 
@@ -121,7 +129,7 @@ class Workload:
             model = f"{article} {size} model"
         else:
             return task
-        joiner = {Task.INFERENCE: " with", Task.OTHER: ":", None: " of"}.get(self.task, " of")
+        joiner = " with" if self.task in (Task.INFERENCE, Task.OTHER) else " of"
         return f"{task}{joiner} {model}"
 
     def _settings(self) -> Iterator[str]:
@@ -238,6 +246,8 @@ def _doubts_about_the_model(workload: Workload) -> Iterator[tuple[str, str]]:
         if found.ambiguous:
             options = " or ".join(model.name for model in found.candidates)
             yield "model", f"Which model do you mean: {options}? Give its full name or its size."
+        elif (found.name.size_b or 0) > MAX_PARAMS_B:
+            yield "model", f"The size in this name is over {MAX_PARAMS_B:,} billion parameters."
         return
     named = (found.model,) if found.model else found.candidates if found.name.size_b else ()
     if named and not any(catalogue.has_size(model, size) for model in named):

@@ -1,0 +1,170 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from sizing.assessment import for_customers
+from sizing.machines import DEFAULT_MACHINES, MachineSpec
+from tests.sizing.jobs import verdict, workload_from
+from workshop.errors import Invalid
+
+EXAMPLE = "params_b=30 task=full precision=fp16 offload=zero2"
+
+
+def codes(answer, source):
+    return [reason["code"] for reason in answer["reasons"] if reason["source"] == source]
+
+
+@pytest.mark.parametrize(
+    ("workload", "recommended", "expected"),
+    [
+        ("params_b=8 task=inference", "cobalt", "fits_in_vram"),
+        ("params_b=8 task=inference offload=layers", "cobalt", "offload_not_needed"),
+        ("params_b=3 task=full offload=zero2", "cobalt-max", "offload_needs_ram"),
+        ("params_b=20 task=lora offload=zero3", "cobalt-max", "offload_needs_ram"),
+        (EXAMPLE, "cobalt-max", "offload_needs_ram confirm_with_kevin"),
+        ("model=OPT-30B offload=fsdp", "cobalt-max", "offload_needs_ram confirm_with_kevin"),
+        (
+            "params_b=33 offload=zero2",
+            "cobalt-max",
+            "offload_needs_ram confirm_with_kevin beyond_guide",
+        ),
+        ("params_b=8 task=training", "cobalt-max", "offload_required"),
+        ("params_b=70 precision=8bit offload=layers", "cobalt", "split_inference"),
+        ("params_b=60 offload=layers", "cobalt-max", "split_inference"),
+        ("params_b=405 offload=layers", None, "split_inference"),
+        ("params_b=20 task=inference offload=zero3", "cobalt-max", "split_inference"),
+        ("params_b=70 task=qlora", None, "exceeds_vram"),
+        ("params_b=8 task=other", None, "workload_missing"),
+        ("params_b=8", None, "workload_missing"),
+        ("model=in-house task=lora", None, "workload_missing"),
+        (
+            "task=full offload=zero2",
+            "cobalt-max",
+            "offload_needs_ram workload_missing confirm_with_kevin",
+        ),
+    ],
+)
+def test_the_guide_gives_its_machine_and_reasons(workload, recommended, expected):
+    answer = verdict(workload)
+    assert (answer["recommended"], codes(answer, "guide")) == (recommended, expected.split())
+
+
+def test_the_guides_example_shows_both_figures_and_leads_with_a_call():
+    answer = verdict(EXAMPLE, "cobalt-max", adviser="Priya")
+    assert answer["guide"] == {"offload_ram_gb": 120}
+    # DeepSpeed's own estimator gives 720GB of RAM and 60GB of VRAM.
+    assert answer["estimate"]["ram_gib"]["safe"] == round(720e9 / 2**30, 1)
+    assert answer["estimate"]["vram_gib"]["floor"] == round(60e9 / 2**30, 1)
+    assert codes(answer, "estimate") == ["vram_too_small", "ram_too_small", "guide_differs"]
+    assert answer["headline"].startswith("Call Priya before ordering")
+    assert "Cobalt" not in answer["headline"]
+    assert "Kevin" not in json.dumps(answer)
+    assert "ZeRO-2" in answer["speed_note"]
+
+
+def test_a_job_that_fits_has_no_call_no_alternatives_and_names_its_defaults():
+    answer = verdict("model=Qwen3-14B task=qlora")
+    assert (answer["match"], answer["call_kevin"], answer["guide"]) == ("ok", False, None)
+    assert (answer["alternatives"], answer["speed_note"]) == ([], "")
+    said = " ".join(answer["assumptions"])
+    for default in ("2,048 tokens", "batch size is 1", "checkpointing is on", "rank 16", "Adam"):
+        assert default in said
+
+
+def test_going_by_the_guide_alone_the_estimate_holds_nothing():
+    job = "params_b=13 task=full offload=zero2"
+    assert verdict(job, "cobalt-max")["hold_recommended"]
+    answer = verdict(job, "cobalt-max", guide_only=True)
+    assert (answer["call_kevin"], answer["hold_recommended"]) == (False, False)
+    assert answer["headline"] == "Our guide recommends the Cobalt Max for this job."
+    assert answer["fit"]["cobalt-max"] == "does_not_fit"
+
+
+def test_the_guide_alone_still_calls_at_30b_and_holds_an_undersized_machine():
+    assert verdict(EXAMPLE, "cobalt-max", guide_only=True)["call_kevin"]
+    assert verdict(EXAMPLE, "cobalt", guide_only=True)["hold_recommended"]
+
+
+def test_the_customers_copy_has_nothing_from_the_estimate():
+    stored = verdict(EXAMPLE, "cobalt-max")
+    shown = for_customers(stored)
+    assert shown.keys() == stored.keys()
+    assert set(shown["fit"].values()) == {"unknown"}
+    assert (shown["estimate"], shown["alternatives"]) == (None, [])
+    assert "GiB" not in json.dumps(shown)
+    assert "will not run" not in shown["headline"]
+    assert stored == verdict(EXAMPLE, "cobalt-max")
+
+
+@pytest.mark.parametrize(
+    "workload",
+    ["model=gpt-oss-20b task=qlora lora_rank=4 seq_len=512", "params_b=16 task=lora offload=zero3"],
+)
+def test_some_jobs_are_never_promised_though_the_figures_fit(workload):
+    answer = verdict(workload, "cobalt-max")
+    assert answer["fit"]["cobalt-max"] == "tight"
+    assert codes(answer, "estimate") == ["cannot_promise"]
+
+
+@pytest.mark.parametrize(
+    ("workload", "note"),
+    [
+        ("params_b=3 task=full offload=fsdp", "FSDP2"),
+        ("model=Falcon-40B task=inference", "read from its name: 40 billion"),
+        ("model=Falcon-40B params_b=7 task=inference", "The name suggests 40B"),
+        ("model=Qwen3-32B-AWQ task=inference", "4-bit"),
+        ("model=gpt-oss-20b task=inference", "4-bit"),
+        ("params_b=7 task=lora precision=4bit", "QLoRA fine-tuning is assumed"),
+        ("params_b=1 task=training", "Full training is assumed"),
+    ],
+)
+def test_whatever_was_read_into_a_workload_is_said(workload, note):
+    assert note in " ".join(verdict(workload)["assumptions"])
+
+
+def test_sliding_windows_lower_the_floor_but_not_the_safe_figure():
+    answer = verdict("model=Gemma-3-27b task=inference precision=4bit seq_len=64k")
+    assert answer["fit"]["cobalt"] == "tight"
+    assert answer["estimate"]["vram_gib"]["safe"] > 16 + 31
+
+
+@pytest.mark.parametrize(
+    ("workload", "machine", "changes"),
+    [
+        ("model=Llama-3.2-3B task=full offload=zero2", "cobalt-max", {}),
+        ("model=Llama-3.2-3B task=full", "cobalt-max", {"offload": "zero2"}),
+        ("model=Qwen3-32B task=inference", "cobalt", {"precision": "4bit"}),
+        ("model=Qwen3-8B task=qlora batch_size=16", "cobalt", {"batch_size": 2}),
+        ("model=Qwen3-8B task=lora grad_checkpointing=no", "cobalt", {"grad_checkpointing": True}),
+        ("model=Qwen3-8B task=lora seq_len=32k", "cobalt", {"seq_len": 2048}),
+        ("model=Qwen3-14B task=lora", "cobalt", {"task": "qlora", "precision": "4bit"}),
+    ],
+)
+def test_the_first_alternative_is_the_smallest_change(workload, machine, changes):
+    first = verdict(workload, "cobalt")["alternatives"][0]
+    assert first["machine"] == machine
+    assert first["workload"] == workload_from(workload).as_dict() | changes
+
+
+def test_a_buyer_who_must_train_fully_is_told_what_size_is_possible():
+    last = verdict("model=Llama-3.1-70B task=full")["alternatives"][-1]
+    assert (last["machine"], last["workload"]["params_b"]) == ("cobalt-max", 5)
+    assert "model" not in last["workload"]
+
+
+def test_the_owners_catalogue_decides_the_fit():
+    cobalt, cobalt_max = DEFAULT_MACHINES
+    machines = (
+        replace(cobalt, vram_gib=15),
+        cobalt_max,
+        MachineSpec("big", "Big", 256, 250, 240, 31.3),
+    )
+    assert verdict("params_b=8 task=inference", machines=machines)["fit"]["cobalt"] != "fits"
+    answer = verdict("params_b=8 task=full offload=zero2", "big", machines)
+    assert (answer["match"], answer["fit"]["big"]) == ("oversized", "fits")
+
+
+def test_a_machine_that_is_not_sold_is_refused():
+    with pytest.raises(Invalid, match="machine: Choose one of: cobalt, cobalt-max"):
+        verdict(EXAMPLE, "cray")

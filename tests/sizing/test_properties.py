@@ -1,0 +1,135 @@
+import json
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlencode
+
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
+
+from sizing.assessment import assess
+from sizing.catalogue import MODELS, names
+from sizing.estimate import estimate
+from sizing.job import job_for
+from sizing.machines import DEFAULT_MACHINES
+from sizing.pasted import read_config
+from sizing.workload import DIMENSIONS, FIELDS, Offload, Optimizer, Precision, Task, parse_workload
+from tests.sizing.test_pasted import GEMMA, QWEN_MIXTURE
+from workshop.errors import Invalid
+
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
+
+BEST_FIRST = ["fits", "tight", "does_not_fit", "unknown"]
+SIZES = st.floats(0.01, 40) | st.floats(0.001, 3000)
+SETTINGS = {
+    "precision": st.sampled_from(Precision),
+    "optimizer": st.sampled_from(Optimizer),
+    "offload": st.sampled_from(Offload),
+    "seq_len": st.integers(1, 8192) | st.integers(1, 2**24),
+    "batch_size": st.integers(1, 8) | st.integers(1, 65_536),
+    "grad_checkpointing": st.booleans(),
+    "lora_rank": st.integers(1, 512),
+}
+NAMED = st.fixed_dictionaries({"model": st.sampled_from(names())})
+SIZED = st.fixed_dictionaries({"params_b": SIZES})
+CHOSEN = st.sampled_from([None, "cobalt", "cobalt-max"])
+TEXT = st.text(st.characters(), max_size=12) | st.text("0123456789.,xbkem- ", max_size=12)
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | TEXT,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(TEXT, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@st.composite
+def workloads(draw, model=NAMED | SIZED):
+    fields = draw(model) | draw(st.fixed_dictionaries({}, optional=SETTINGS))
+    try:
+        return parse_workload(fields | {"task": draw(st.sampled_from([*Task, None]))})
+    except Invalid:
+        reject()
+
+
+def figures(workload):
+    job = job_for(workload) or reject()
+    need = estimate(job, 31.3)
+    assert need.vram.floor <= need.vram.safe
+    assert need.ram.floor <= need.ram.safe
+    return need.vram.floor, need.vram.safe, need.ram.floor, need.ram.safe
+
+
+@seeded
+@given(
+    workloads(SIZED),
+    st.sampled_from(MODELS),
+    st.sampled_from(["params_b", "seq_len", "batch_size"]),
+    st.integers(2, 9),
+)
+def test_more_parameters_tokens_or_batch_never_need_less_memory(workload, model, field, times):
+    dimensions = {name: getattr(model.shape, name) for name in DIMENSIONS}
+    less = replace(workload, **dimensions | {field: getattr(workload, field) or 1})
+    more = replace(less, **{field: getattr(less, field) * times})
+    assert all(a <= b for a, b in zip(figures(less), figures(more), strict=True))
+
+
+@seeded
+@given(workloads(), CHOSEN)
+def test_the_max_never_fits_worse_than_the_cobalt(workload, chosen):
+    fit = assess(workload, DEFAULT_MACHINES, chosen).fit
+    assert BEST_FIRST.index(fit["cobalt-max"]) <= BEST_FIRST.index(fit["cobalt"])
+
+
+@seeded
+@given(workloads(), CHOSEN)
+def test_every_alternative_fits_and_would_not_be_held(workload, chosen):
+    for alternative in assess(workload, DEFAULT_MACHINES, chosen).as_dict()["alternatives"]:
+        machine = alternative["machine"]
+        again = assess(parse_workload(alternative["workload"]), DEFAULT_MACHINES, machine)
+        assert (again.fit[machine], again.hold_recommended) == ("fits", False)
+
+
+@seeded
+@given(workloads(), st.sampled_from(["cobalt", "cobalt-max"]))
+def test_a_job_that_may_not_run_always_leads_with_a_call(workload, chosen):
+    answer = assess(workload, DEFAULT_MACHINES, chosen)
+    assert answer.call_kevin or answer.fit[chosen] == "fits"
+    if answer.fit[chosen] in ("tight", "does_not_fit"):
+        assert answer.headline.startswith("Call Kevin before ordering")
+
+
+@seeded
+@given(workloads())
+def test_a_workload_survives_json_and_a_shared_link(workload):
+    assert parse_workload(json.loads(json.dumps(workload.as_dict()))) == workload
+    assert parse_workload(dict(parse_qsl(urlencode(workload.as_dict())))) == workload
+
+
+@seeded
+@given(st.dictionaries(st.sampled_from(FIELDS) | TEXT, JSON, max_size=2), st.sampled_from(Task))
+def test_any_input_is_either_refused_or_assessed(data, task):
+    try:
+        workload = parse_workload({"params_b": 7, "task": task} | data)
+    except Invalid as refusal:
+        answer = refusal.errors
+    else:
+        answer = assess(workload, DEFAULT_MACHINES).as_dict()
+    assert answer
+    assert json.dumps(answer, allow_nan=False, ensure_ascii=False).encode()
+
+
+@seeded
+@given(
+    st.sampled_from([QWEN_MIXTURE, GEMMA, {"fp16": {}}]),
+    st.dictionaries(
+        st.sampled_from(
+            [*QWEN_MIXTURE, *GEMMA, "model_type", "zero_optimization", "optimizer", "bf16"]
+        ),
+        JSON,
+        max_size=2,
+    ),
+)
+def test_a_damaged_config_is_either_refused_or_gives_a_valid_workload(config, damage):
+    try:
+        fields = read_config(json.dumps(config | damage))
+    except Invalid as refusal:
+        assert list(refusal.errors) == ["config"]  # noqa: PT017
+    else:
+        assert parse_workload(fields).as_dict() == fields
