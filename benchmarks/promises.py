@@ -13,18 +13,12 @@ from builds.planning import promise
 from builds.planning.promises import ADVERTISED_DAY, Margins
 from workshop.calendar import local_date
 
-TUNING_SEEDS = range(20)
-TRIAL_SEEDS = range(1000, 1020)
+TUNING_SEEDS = range(100)
+TRIAL_SEEDS = range(2000, 2020)
 LEAST_KEPT = 0.98
 MOST_SPARE_DAYS = 3
 CANDIDATES = [
-    Margins(card_in_shop=1, card_on_order=2, after_delivery=0),
-    Margins(card_in_shop=1, card_on_order=3, after_delivery=0),
-    Margins(card_in_shop=1, card_on_order=3, after_delivery=6),
-    Margins(card_in_shop=1, card_on_order=3, after_delivery=7),
-    Margins(card_in_shop=2, card_on_order=3, after_delivery=7),
-    Margins(card_in_shop=1, card_on_order=4, after_delivery=0),
-    Margins(card_in_shop=1, card_on_order=5, after_delivery=0),
+    Margins(*days) for days in [(1, 2, 2), (1, 3, 3), (1, 4, 3), (2, 4, 3), (1, 4, 4), (1, 5, 5)]
 ]
 
 Rule = Callable[[Machine], date | None]
@@ -73,7 +67,7 @@ def warning_days(machines: Sequence[Machine]) -> list[int]:
 
 def tune() -> None:
     machines = [machine for seed in TUNING_SEEDS for machine in simulate(seed)]
-    print(f"{len(machines):,} machines; margins (card in shop, on order, after delivery)")
+    print(f"{len(machines):,} machines; margins (card in shop, on order, due early)")
     for margins in CANDIDATES:
         print(astuple(margins), score(machines, partial(with_margins, margins)))
 

@@ -8,6 +8,8 @@ from workshop.calendar import Calendar, local_date
 
 ADVERTISED_DAY = 5
 QUIET_DAYS = 2
+# A card is due early when the estimate is at least this many working days after it.
+EARLY_DAYS = 5
 
 
 @dataclass(frozen=True)
@@ -15,9 +17,8 @@ class Margins:
     """Working days that a promise leaves spare, chosen with `benchmarks.promises --tune`."""
 
     card_in_shop: int = 1
-    card_on_order: int = 3
-    # Counted from the card's due date: five days for a late supplier, and two to build.
-    after_delivery: int = 7
+    card_on_order: int = 4
+    card_due_early: int = 3
 
 
 MARGINS = Margins()
@@ -37,10 +38,9 @@ def promise(
     if slot.dispatch_date is None or (slot.card_due_date and slot.card_due_date < today):
         return None
     if slot.card_due_date:
-        return max(
-            calendar.add_working_days(slot.dispatch_date, margins.card_on_order),
-            calendar.add_working_days(slot.card_due_date, margins.after_delivery),
-        )
+        early = calendar.add_working_days(slot.card_due_date, EARLY_DAYS) <= slot.dispatch_date
+        margin = margins.card_due_early if early else margins.card_on_order
+        return calendar.add_working_days(slot.dispatch_date, margin)
     advertised_date = calendar.add_working_days(job.confirmed_date, ADVERTISED_DAY)
     if slot.dispatch_date < advertised_date:
         return advertised_date
