@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from builds.evidence.findings import Finding, prove
 
 PROGRESS = re.compile(
-    r"(\d{1,3}\.\d)% {1,3}proc'd: ([^:\r\n]{1,800})errors: ([^:\r\n]{1,800})"
+    r"(\d{1,3}\.\d)% {1,3}proc'd: ([^:\r\n]{1,800})errors: ([-\d (A-Z!)]{1,800})"
     r"(?:temps: ([^:\r\n]{0,400}))?"
 )
 # Early versions give a bare count, and some forks count in thousands.
-COUNT = re.compile(r"(?:^| - )(-?\d{1,12})([KM]?)")
+COUNT = re.compile(r"(?:^|- )(-?\d{1,12})([KM]?)")
 SCALE = {"": 1, "K": 10**3, "M": 10**6}
 TEMP = re.compile(r"(\d{1,3}) C")
 VERDICT = re.compile(r"GPU \d{1,2}: (OK|FAULTY)\b")

@@ -15,6 +15,8 @@ from workshop.errors import Invalid
 
 TOOLS = ("gpu-burn", "stressapptest", "stress-ng", "kernel", "nvidia-smi")
 MAX_LOG_BYTES = 10_000_000
+# More than a day at one row a second.
+MAX_CSV_ROWS = 100_000
 
 KERNEL_LINE = re.compile(
     r"\[ {0,8}\d{1,9}\.\d{3,6}\] |\bkernel: |\[\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\] "
@@ -74,6 +76,8 @@ def _read_kernel(text: str) -> tuple[list[Finding], dict[str, object]]:
 
 
 def _read_nvidia_smi(text: str, limits: Thresholds) -> tuple[list[Finding], dict[str, object]]:
+    if text.count("\n") > MAX_CSV_ROWS:
+        return [prove("Card", False, "too many rows", f"at most {MAX_CSV_ROWS:,}")], {}
     gpus = list(read_gpus(text))
     if not gpus:
         return [prove("Card", False, "no rows", "CSV from nvidia-smi --query-gpu")], {"rows": 0}

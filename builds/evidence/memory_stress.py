@@ -25,7 +25,9 @@ NG_ASKED = re.compile(r"setting to a ([^\r\n]{1,80}?) run per stressor")
 NG_TOOK = re.compile(r"run completed in ([^\r\n]{1,80})")
 NG_SPAN = re.compile(rf"{DECIMAL} ?([dhms])")
 NG_SIZE = re.compile(rf"--vm-bytes {WHOLE}M")
-NG_IDLE = re.compile(r"\] passed: 0\b|\] skipped: [1-9]|skipping stressor|will be skipped")
+NG_IDLE = re.compile(
+    r"\] passed: 0\b|\] skipped: [1-9]|skipping stressor|will be skipped|finished prematurely"
+)
 SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 

@@ -69,8 +69,8 @@ def read_gpus(text: str) -> Iterator[Gpu]:
             header = columns
         elif header and len(cells) == len(header):
             yield from _gpu(dict(zip(header, cells, strict=True)))
-        elif not header and len(cells) > 1:
-            yield from _gpu(_by_shape(line, cells))
+        elif not header and len(cells) > 1 and (row := _by_shape(line, cells)):
+            yield from _gpu(row)
 
 
 def slowdowns(event_mask: int | None) -> list[str]:
