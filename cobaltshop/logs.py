@@ -1,0 +1,37 @@
+"""Keeps secrets, tracking links and customers' contact details out of the logs."""
+
+import logging
+import re
+
+from django.conf import settings
+
+_PRIVATE = [
+    (re.compile(r"(/track/[\w-]+/)[\w-]+"), r"\1[link]"),
+    (re.compile(r"(://[^/\s:@]*:)[^/\s@]+@"), r"\1[password]@"),
+    (re.compile(r"(Bearer )\S+"), r"\1[token]"),
+    (re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(\.[\w-]+)+"), "[email]"),
+    (re.compile(r"(?:\+|%2B|\b0(?=[1-9]\d{2}))\d(?: ?\d){8,13}\b"), "[phone]"),
+]
+_SECRET_SETTINGS = [
+    "SECRET_KEY",
+    "TWILIO_AUTH_TOKEN",
+    "EMAIL_HOST_PASSWORD",
+    "SHOPIFY_WEBHOOK_SECRET",
+    "WOOCOMMERCE_WEBHOOK_SECRET",
+]
+
+
+def redact(text: str) -> str:
+    for name in _SECRET_SETTINGS:
+        if secret := getattr(settings, name):
+            text = text.replace(secret, "[secret]")
+    for pattern, mask in _PRIVATE:
+        text = pattern.sub(mask, text)
+    return text
+
+
+class RedactingFormatter(logging.Formatter):
+    """A formatter and not a filter, because tracebacks quote whatever the provider replied."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))

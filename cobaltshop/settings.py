@@ -1,0 +1,262 @@
+"""Settings. Every name that a shop may set is listed in docs/deploy.md."""
+
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from cobaltshop.environment import data_dir, database, generated_secret, remembered, setting
+
+# Lets admin classes and querysets take type arguments at run time.
+django_stubs_ext.monkeypatch()
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+DATA_DIR = data_dir()
+
+SECRET_KEY = setting("SECRET_KEY") or generated_secret(DATA_DIR / "secret_key")
+DATABASES = {"default": database(setting("DATABASE_URL"), DATA_DIR)}
+REDIS_URL = setting("REDIS_URL")
+
+# Addresses
+
+PUBLIC_URL_IS_SET = bool(setting("PUBLIC_URL"))
+# `serve` notes its address here, so that links written by other commands lead to it.
+ADDRESS_FILE = DATA_DIR / "address"
+PUBLIC_URL = setting("PUBLIC_URL", remembered(ADDRESS_FILE, "http://127.0.0.1:8000")).rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+_https = _public.scheme == "https"
+
+# No link is ever built from the Host header, so a shop with no name of its own answers to any.
+ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1"] if PUBLIC_URL_IS_SET else ["*"]
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+# The shop speaks plain HTTP, so an https address means that a proxy stands in front.
+PROXY_COUNT = int(setting("PROXY_COUNT", "1" if _https else "0"))
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _https
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXY_COUNT else None
+SECURE_REFERRER_POLICY = "same-origin"
+
+# Django
+
+INSTALLED_APPS = [
+    "cobaltshop",
+    "workshop",
+    "orders",
+    "sizing",
+    "stock",
+    "notifications",
+    "builds",
+    "unfold.apps.BasicAppConfig",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "django_filters",
+    "knox",
+    "axes",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "cobaltshop.middleware.AdminPolicyMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "cobaltshop.urls"
+WSGI_APPLICATION = "cobaltshop.wsgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside the package; a clone has them beside it.
+        "DIRS": [
+            PACKAGE_DIR / "_templates"
+            if (PACKAGE_DIR / "_templates").is_dir()
+            else PACKAGE_DIR.parent / "templates"
+        ],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["django.templatetags.static", "cobaltshop.templatetags.shop"],
+            "libraries": {"buttons": "cobaltshop.admin.buttons"},
+        },
+    }
+]
+LANGUAGE_CODE = "en-gb"
+USE_I18N = False
+TIME_ZONE = "Europe/London"
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+
+# Doors
+
+AUTH_USER_MODEL = "workshop.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# By name and address together, so that a stranger cannot lock the owner out of the shop.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "cobaltshop.visitors.address_of"
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
+REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+# Messages
+
+EMAIL_URL = setting("EMAIL_URL")
+if EMAIL_URL:
+    globals().update(environ.Env.email_url_config(EMAIL_URL))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = setting("DEFAULT_FROM_EMAIL", "orders@localhost")
+TWILIO_ACCOUNT_SID = setting("TWILIO_ACCOUNT_SID")
+TWILIO_AUTH_TOKEN = setting("TWILIO_AUTH_TOKEN")
+TWILIO_FROM = setting("TWILIO_FROM")
+TWILIO_API_URL = setting("TWILIO_API_URL").rstrip("/")
+TWILIO_TIMEOUT = 10
+
+SHOPIFY_WEBHOOK_SECRET = setting("SHOPIFY_WEBHOOK_SECRET")
+WOOCOMMERCE_WEBHOOK_SECRET = setting("WOOCOMMERCE_WEBHOOK_SECRET")
+
+# Couriers change their sites, so each link can be replaced: TRACKING_URL_ROYAL_MAIL and so on.
+TRACKING_URLS = {
+    carrier: setting(f"TRACKING_URL_{carrier.upper().replace('-', '_')}", url)
+    for carrier, url in {
+        "dpd": "https://www.dpd.co.uk/apps/tracking/?reference={n}",
+        "parcelforce": "https://www.parcelforce.com/track-trace?trackNumber={n}",
+        "royal-mail": "https://www.royalmail.com/track-your-item#/tracking-results/{n}",
+        "ups": "https://www.ups.com/track?loc=en_GB&tracknum={n}",
+        "dhl": "https://www.dhl.com/gb-en/home/tracking.html?tracking-id={n}",
+        "fedex": "https://www.fedex.com/fedextrack/?trknbr={n}",
+    }.items()
+}
+
+# Celery
+
+CELERY_BROKER_URL = REDIS_URL
+# In local time, beat falls silent for an hour when the clocks go back.
+CELERY_TIMEZONE = "UTC"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 5, "socket_connect_timeout": 2}
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat-schedule")
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["knox.auth.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["cobaltshop.api.access.HasRole"],
+    "DEFAULT_PARSER_CLASSES": ["cobaltshop.api.parsing.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "cobaltshop.api.paging.Pages",
+    "DEFAULT_SCHEMA_CLASS": "cobaltshop.api.schema.ShopSchema",
+    "EXCEPTION_HANDLER": "cobaltshop.api.errors.reply_to",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+    "UNICODE_JSON": False,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "cobaltshop",
+    "VERSION": "1",
+    "DESCRIPTION": (
+        "Orders, sizing, stock and the build queue. Send `Authorization: Bearer TOKEN`. "
+        "Sets of values (stages, reasons, statuses) may gain members, and replies may gain "
+        "fields. A machine's slug never changes."
+    ),
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_REQUEST": True,
+    # Without the default hook, choices stay inline and need no names of their own.
+    "POSTPROCESSING_HOOKS": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+
+# Admin
+
+UNFOLD = {
+    "SITE_TITLE": "cobaltshop",
+    "SITE_HEADER": "cobaltshop",
+    "SITE_SYMBOL": "memory",
+    "SHOW_HISTORY": False,
+    "SHOW_VIEW_ON_SITE": False,
+    "STYLES": [f"{STATIC_URL}shop/admin.css", f"{STATIC_URL}shop/figures.css"],
+    "SCRIPTS": [f"{STATIC_URL}shop/live.js"],
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}shop/icon.svg"}],
+    "COLORS": {
+        "primary": {
+            "50": "#eef4ff",
+            "100": "#dce7fe",
+            "200": "#c0d4fe",
+            "300": "#94b7fc",
+            "400": "#6190f8",
+            "500": "#3d6cf0",
+            "600": "#1f4fd8",
+            "700": "#1a3fb4",
+            "800": "#1b3692",
+            "900": "#1b3173",
+            "950": "#151f46",
+        }
+    },
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "redacting": {
+            "class": "cobaltshop.logs.RedactingFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s %(message)s",
+        }
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "redacting"}},
+    "root": {"handlers": ["console"], "level": setting("LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # At INFO it logs request addresses, which hold phone numbers.
+        "twilio": {"level": "WARNING"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

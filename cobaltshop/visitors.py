@@ -1,0 +1,21 @@
+"""Who is calling, as far as throttles and the sign-in lock need to know."""
+
+import ipaddress
+
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def address_of(request: HttpRequest) -> str:
+    """Counts hops from our own end: anything further left in the header is the caller's word."""
+    forwarded = request.headers.get("X-Forwarded-For", "").split(",")
+    hops = [hop.strip() for hop in [*forwarded, request.META.get("REMOTE_ADDR", "")] if hop]
+    try:
+        address = ipaddress.ip_address(hops[-min(settings.PROXY_COUNT + 1, len(hops))])
+    except (ValueError, IndexError):
+        return "0.0.0.0"
+    if isinstance(address, ipaddress.IPv6Address):
+        # One subscriber holds a whole /64.
+        network = ipaddress.IPv6Network((int(address), 64), strict=False)
+        return str(address.ipv4_mapped or network.network_address)
+    return str(address)

@@ -1,0 +1,16 @@
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Act:
+    """Who asks for a change and when. `version` is that of the record they were looking at."""
+
+    by: str
+    now: datetime
+    version: int | None = None
+
+    @classmethod
+    def of_the_shop(cls, now: datetime) -> "Act":
+        """A change that follows from the rules or the clock, with no person behind it."""
+        return cls("the shop", now)

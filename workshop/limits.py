@@ -1,0 +1,21 @@
+"""How often strangers may do things."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Limit:
+    name: str
+    times: int
+    per: timedelta
+
+
+QUESTIONS_PER_VISITOR = Limit("questions", 60, MINUTE)
+QUOTES_PER_VISITOR = Limit("quotes", 240, MINUTE)
+FORMS_PER_VISITOR = Limit("forms", 10, HOUR)
+# These two hold however many addresses a flood comes from.
+LINKS_PER_CUSTOMER = Limit("links", 3, DAY)
+ENQUIRY_ALERTS = Limit("enquiry alerts", 5, HOUR)

@@ -1,0 +1,16 @@
+from workshop.models.base import Permanent, PermanentQuerySet, Versioned
+from workshop.models.shop import TimeOff, Workshop
+from workshop.models.staff import Role, User
+from workshop.models.upkeep import SweepRun, Tally
+
+__all__ = [
+    "Permanent",
+    "PermanentQuerySet",
+    "Role",
+    "SweepRun",
+    "Tally",
+    "TimeOff",
+    "User",
+    "Versioned",
+    "Workshop",
+]

@@ -1,0 +1,29 @@
+from typing import Any, NoReturn, TypeVar
+
+from django.db import models
+
+from workshop.errors import Refused
+
+M = TypeVar("M", bound=models.Model)
+
+
+class Versioned(models.Model):
+    """People's edits raise the version and replans do not, so only a stale tab is refused."""
+
+    version = models.PositiveIntegerField(default=1, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class PermanentQuerySet(models.QuerySet[M]):
+    def delete(self) -> NoReturn:
+        raise Refused("The shop's records are never deleted.")
+
+
+class Permanent(models.Model):
+    class Meta:
+        abstract = True
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise Refused("The shop's records are never deleted.")

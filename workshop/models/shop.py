@@ -1,0 +1,110 @@
+from collections import Counter
+from datetime import date, time, timedelta
+from functools import cached_property
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from workshop.calendar import Calendar
+from workshop.models.base import Versioned
+
+LONGEST_TIME_OFF = timedelta(days=90)
+
+
+def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Workshop(Versioned):
+    """The shop's settings. Its single row is also the lock that orders every change."""
+
+    name = models.CharField(max_length=40, default="Cobalt Workstations")
+    phone = models.CharField(max_length=32, default="+441902714533", help_text="Customers ring it.")
+    adviser = models.CharField("adviser's name", max_length=20, default="Kevin")
+    adviser_email = models.EmailField(
+        "adviser's email", blank=True, help_text="Gets urgent calls and the morning list."
+    )
+    adviser_mobile = models.CharField(
+        "adviser's mobile", max_length=32, blank=True, help_text="Gets urgent calls by text."
+    )
+    builders_email = models.EmailField(
+        "builders' email", blank=True, help_text="Hears when a stress test needs someone."
+    )
+
+    opens = models.TimeField(default=time(9))
+    closes = models.TimeField(default=time(17, 30))
+    courier = models.TimeField("courier collects", default=time(16))
+    builders = models.PositiveSmallIntegerField(default=2, validators=_between(1, 100))
+    benches = models.PositiveSmallIntegerField(
+        "test benches", default=3, validators=_between(1, 100)
+    )
+    assembly_hours = models.FloatField(default=4, validators=_between(0.25, 40))
+    memory_check_hours = models.FloatField(default=1, validators=_between(0.25, 8))
+    final_check_hours = models.FloatField(
+        "final check and packing hours", default=1, validators=_between(0.25, 8)
+    )
+
+    quiet_from = models.TimeField("no texts from", default=time(21))
+    quiet_until = models.TimeField(
+        "no texts until", default=time(8), help_text="Give the same time twice to text at any hour."
+    )
+    guide_only = models.BooleanField(
+        "go by the guide alone",
+        default=False,
+        help_text="The memory estimate then holds no build, and only staff see it.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "shop settings"
+        constraints = [models.CheckConstraint(name="one_workshop", condition=models.Q(id=1))]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if self.closes <= self.opens:
+            raise ValidationError({"closes": "The shop must close after it opens."})
+        if not self.opens < self.courier <= self.closes:
+            raise ValidationError({"courier": "The courier must come while the shop is open."})
+
+    @cached_property
+    def time_off(self) -> list["TimeOff"]:
+        return list(TimeOff.objects.all())
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        closed = (day for off in self.time_off if off.whole_shop for day in off.days)
+        return Calendar(self.opens, self.closes, frozenset(closed))
+
+    @property
+    def builders_away(self) -> Counter[date]:
+        return Counter(day for off in self.time_off if not off.whole_shop for day in off.days)
+
+
+class TimeOff(models.Model):
+    """Days without work beyond weekends and bank holidays."""
+
+    first_date = models.DateField("first day")
+    last_date = models.DateField("last day")
+    whole_shop = models.BooleanField(help_text="Otherwise one builder is away.")
+    note = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        verbose_name = verbose_name_plural = "closures and days off"
+        ordering = ["-first_date"]
+
+    def __str__(self) -> str:
+        who = "Shop closed" if self.whole_shop else "One builder away"
+        return f"{who}, {self.first_date:%d %b %Y} to {self.last_date:%d %b %Y}"
+
+    def clean(self) -> None:
+        if self.last_date < self.first_date:
+            raise ValidationError({"last_date": "The last day is before the first."})
+        if self.last_date - self.first_date > LONGEST_TIME_OFF:
+            raise ValidationError({"last_date": f"Enter at most {LONGEST_TIME_OFF.days} days."})
+
+    @property
+    def days(self) -> list[date]:
+        count = (self.last_date - self.first_date).days + 1
+        return [self.first_date + timedelta(days=n) for n in range(count)]

@@ -1,0 +1,39 @@
+from datetime import datetime, timedelta
+
+from django.db import models
+
+SWEEPS_STOPPED_AFTER = timedelta(minutes=5)
+
+
+class SweepRunQuerySet(models.QuerySet["SweepRun"]):
+    def age(self, now: datetime) -> timedelta | None:
+        """How long since the most neglected sweep last finished; None if none ever has."""
+        oldest: datetime | None = self.aggregate(at=models.Min("finished_at"))["at"]
+        return None if oldest is None else now - oldest
+
+    def stopped(self, now: datetime) -> bool:
+        age = self.age(now)
+        return age is None or age > SWEEPS_STOPPED_AFTER
+
+
+class SweepRun(models.Model):
+    """When each sweep last ran to its end."""
+
+    name = models.CharField(primary_key=True, max_length=20)
+    finished_at = models.DateTimeField()
+
+    objects = SweepRunQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Tally(models.Model):
+    """A throttle's count. It lives here so that all processes share it, with or without Redis."""
+
+    key = models.CharField(primary_key=True, max_length=64)
+    count = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,105 @@
+from collections.abc import Mapping
+from datetime import datetime
+
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.utils.crypto import salted_hmac
+
+from workshop import text
+from workshop.errors import Invalid, Refused
+from workshop.limits import Limit
+from workshop.models import Role, SweepRun, Tally, TimeOff, User, Versioned, Workshop
+from workshop.phones import parse_phone
+
+
+def lock() -> Workshop:
+    """Waits for every other change to the shop. Call it first in a transaction, then read."""
+    return Workshop.objects.select_for_update().get(pk=1)
+
+
+def refuse_if_stale(record: Versioned, seen: int | None) -> None:
+    if seen is not None and seen != record.version:
+        raise Refused(
+            "Someone changed this after you opened it, so nothing was saved. "
+            "Look at it again, then repeat what you did."
+        )
+
+
+def claim(record: Versioned, seen: int | None) -> None:
+    """Takes a record for one person's edit, unless it has changed since they saw it."""
+    refuse_if_stale(record, seen)
+    record.version += 1
+    record.save(update_fields=["version"])
+
+
+def edit(record: models.Model, changes: Mapping[str, object]) -> list[str]:
+    """Validates and saves a plain edit. Returns the labels of the fields that changed."""
+    changed = [name for name, value in changes.items() if getattr(record, name) != value]
+    for name in changed:
+        setattr(record, name, _cleaned(name, changes[name]))
+    try:
+        # One after the other, so that a model's own rules can rely on sound fields.
+        record.clean_fields()
+        record.clean()
+        record.validate_unique()
+    except ValidationError as error:
+        raise Invalid({name: " ".join(why) for name, why in error.message_dict.items()}) from None
+    record.save()
+    labels = {field.name: str(field.verbose_name) for field in record._meta.concrete_fields}
+    return [labels[name] for name in changed]
+
+
+def _cleaned(name: str, value: object) -> object:
+    if not isinstance(value, str) or not value:
+        return value
+    try:
+        value = text.line(value, 254)
+        return parse_phone(value) if name.endswith(("phone", "mobile")) else value
+    except ValueError as error:
+        raise Invalid({name: str(error)}) from None
+
+
+def remove_time_off(time_off: TimeOff) -> None:
+    time_off.delete()
+
+
+def enrol(username: str, role: Role) -> User:
+    user = User.objects.filter(username=username).first()
+    if user is None:
+        user = User()
+        user.set_unusable_password()
+        edit(user, {"username": username, "role": role})
+    elif user.role != role:
+        raise Refused(f"{username} has the role {user.role}. Change it under Staff in the admin.")
+    elif not user.is_active:
+        raise Refused(f"{username}'s account is switched off.")
+    return user
+
+
+def set_password(user: User, password: str) -> None:
+    user.set_password(password)
+    user.save(update_fields=["password"])
+
+
+def note_sweep(name: str, now: datetime) -> None:
+    SweepRun.objects.bulk_create(
+        [SweepRun(name=name, finished_at=now)],
+        update_conflicts=True,
+        unique_fields=["name"],
+        update_fields=["finished_at"],
+    )
+
+
+@transaction.atomic
+def spend(limit: Limit, who: str, now: datetime) -> bool:
+    """Counts one use, and says whether it was within the limit."""
+    # Hashed, so that the table is no record of who visited.
+    key = salted_hmac(limit.name, who, algorithm="sha256").hexdigest()
+    Tally.objects.bulk_create([Tally(key=key, expires_at=now)], ignore_conflicts=True)
+    tally = Tally.objects.filter(key=key)
+    tally.filter(expires_at__lte=now).update(count=0, expires_at=now + limit.per)
+    return bool(tally.filter(count__lt=limit.times).update(count=models.F("count") + 1))
+
+
+def forget_tallies(now: datetime) -> None:
+    Tally.objects.filter(expires_at__lte=now).delete()

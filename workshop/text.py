@@ -1,0 +1,32 @@
+"""Text as people type it, made safe to store, print and put in a header."""
+
+import re
+import unicodedata
+
+# Controls, lone surrogates, Unicode's own line breaks, and marks that reverse reading order.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
+)
+
+
+def paragraphs(value: object, limit: int) -> str:
+    if not isinstance(value, str):
+        raise ValueError("Must be text.")
+    text = value.replace("\r\n", "\n").replace("\r", "\n").strip()
+    if len(text) > limit:
+        raise ValueError(f"Use at most {limit:,} characters; this has {len(text):,}.")
+    if found := _UNSAFE.search(text):
+        raise ValueError(f"Remove the control character U+{ord(found[0]):04X}.")
+    return unicodedata.normalize("NFC", text)
+
+
+def line(value: object, limit: int) -> str:
+    text = paragraphs(value, limit)
+    if "\n" in text:
+        raise ValueError("Must be on one line.")
+    return " ".join(text.split())
+
+
+def defused(text: str) -> str:
+    """For text that we must keep and cannot send back, such as a provider's reply."""
+    return _UNSAFE.sub(" ", text)
