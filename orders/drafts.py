@@ -1,0 +1,205 @@
+"""An order as it arrives, checked and normalised. Every way in reads orders through here."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from datetime import date
+from decimal import Decimal
+from functools import partial
+from typing import Any, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from orders.postcodes import parse_postcode
+from workshop.errors import Invalid
+from workshop.phones import parse_phone
+from workshop.text import line, paragraphs
+
+MOST_MACHINES = 50
+LONGEST_NOTE = 4000
+
+T = TypeVar("T")
+Parser = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Contact:
+    name: str
+    email: str = ""
+    phone: str = ""
+    organisation: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.name, self.organisation, self.email, self.phone]))
+
+
+@dataclass(frozen=True)
+class Address:
+    line1: str
+    town: str
+    postcode: str
+    line2: str = ""
+
+    @property
+    def lines(self) -> list[str]:
+        return [part for part in (self.line1, self.line2, self.town, self.postcode) if part]
+
+    def __str__(self) -> str:
+        return ", ".join(self.lines)
+
+
+@dataclass(frozen=True)
+class ItemDraft:
+    machine: str
+    workload: Mapping[str, object] | None = None
+    price: Decimal | None = None
+
+
+@dataclass(frozen=True)
+class OrderDraft:
+    customer: Contact
+    address: Address
+    items: tuple[ItemDraft, ...]
+    needed_by: date | None = None
+    po_number: str = ""
+    notes: str = ""
+    advised: bool = False
+
+    def as_dict(self) -> dict[str, Any]:
+        """The API's request shape."""
+        items = [
+            {"machine": item.machine, "workload": dict(item.workload or {})}
+            | ({} if item.price is None else {"price": str(item.price)})
+            for item in self.items
+        ]
+        needed_by = self.needed_by and self.needed_by.isoformat()
+        return asdict(self) | {"items": items, "needed_by": needed_by}
+
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.as_dict(), sort_keys=True).encode()).hexdigest()
+
+
+def parse_order(data: object, *, machine: Parser, workload: Parser) -> OrderDraft:
+    """Raises Invalid with every fault. Machines and workloads are for the caller to know."""
+    item_parsers = {"machine": machine, "workload": workload, "price": parse_price}
+    parsers: dict[str, Parser] = {
+        "customer": parse_contact,
+        "address": parse_address,
+        "items": partial(_items, parsers=item_parsers),
+        "advised": _flag,
+        **_DETAILS,
+    }
+    return OrderDraft(**_fields(data, parsers, required=("customer", "address", "items")))
+
+
+def parse_details(data: Mapping[str, object]) -> dict[str, object]:
+    """Those of an order's own fields that are named. A blank one clears the field."""
+    blanks = {name: None if name == "needed_by" else "" for name in data}
+    return blanks | _fields(data, _DETAILS, required=())
+
+
+def parse_contact(data: object) -> Contact:
+    parsers: dict[str, Parser] = {
+        "name": partial(line, limit=120),
+        "email": parse_email,
+        "phone": lambda value: parse_phone(line(value, 40)),
+        "organisation": partial(line, limit=120),
+    }
+    contact = Contact(**_fields(data, parsers, required=("name",)))
+    if not (contact.email or contact.phone):
+        raise Invalid(dict.fromkeys(["email", "phone"], "Give an email address or a phone number."))
+    return contact
+
+
+def parse_address(data: object) -> Address:
+    parsers: dict[str, Parser] = {
+        "line1": partial(line, limit=120),
+        "line2": partial(line, limit=120),
+        "town": partial(line, limit=80),
+        "postcode": lambda value: parse_postcode(line(value, 20)).text,
+    }
+    return Address(**_fields(data, parsers, required=("line1", "town", "postcode")))
+
+
+def parse_email(value: object) -> str:
+    email = line(value, 254).lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise ValueError(f"'{email}' is not an email address.") from None
+    return email
+
+
+def parse_price(value: object) -> Decimal:
+    text = str(value).strip() if isinstance(value, str | int | float | Decimal) else ""
+    if not re.fullmatch(r"[0-9]{1,7}(\.[0-9]{1,2})?", text):
+        raise ValueError("Give the price in pounds, like 4299.00.")
+    return Decimal(text).quantize(Decimal("0.01"))
+
+
+def _fields(
+    data: object, parsers: Mapping[str, Parser], required: tuple[str, ...]
+) -> dict[str, Any]:
+    if not isinstance(data, Mapping):
+        raise ValueError(f"Must be an object with {', '.join(required)}.")
+    # A misspelt field would otherwise be lost without a word.
+    errors = {str(name): "There is no such field." for name in data if name not in parsers}
+    values = {}
+    for name, parse in parsers.items():
+        value = data.get(name)
+        if value is not None and not (isinstance(value, str) and not value.strip()):
+            values[name] = _attempt(parse, value, name, errors)
+        elif name in required:
+            errors[name] = "This is required."
+    if errors:
+        raise Invalid(errors)
+    return values
+
+
+def _attempt(
+    parse: Callable[[Any], T], value: object, name: str, errors: dict[str, str]
+) -> T | None:
+    try:
+        return parse(value)
+    except Invalid as error:
+        errors |= error.under(name)
+    except ValueError as error:
+        errors[name] = str(error)
+    return None
+
+
+def _items(data: object, parsers: Mapping[str, Parser]) -> tuple[ItemDraft, ...]:
+    if not isinstance(data, list) or not 1 <= len(data) <= MOST_MACHINES:
+        raise ValueError(f"Give a list of 1 to {MOST_MACHINES} machines.")
+    errors: dict[str, str] = {}
+    parse = partial(_fields, parsers=parsers, required=("machine",))
+    items = [_attempt(parse, item, str(n), errors) for n, item in enumerate(data)]
+    if errors:
+        raise Invalid(errors)
+    return tuple(ItemDraft(**item) for item in items if item)
+
+
+def _day(value: object) -> date:
+    try:
+        day = value if isinstance(value, date) else date.fromisoformat(line(value, 10))
+    except ValueError:
+        raise ValueError("Give a date like 2027-02-01.") from None
+    if not 2000 <= day.year < 2100:
+        raise ValueError(f"The year {day.year} cannot be right.")
+    return day
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("Must be true or false.")
+    return value
+
+
+_DETAILS: dict[str, Parser] = {
+    "needed_by": _day,
+    "po_number": partial(line, limit=60),
+    "notes": partial(paragraphs, limit=LONGEST_NOTE),
+}

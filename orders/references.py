@@ -1,0 +1,24 @@
+"""An order's reference, which people read out, and its secret, which only links carry."""
+
+import re
+import secrets
+
+# No vowels, and nothing that looks like something else.
+_LETTERS = "34679CDFGHJKMNPRTWX"
+_TYPED = re.compile(r"(?:CB)?([A-Z0-9]{6})(?:/\d+)?")
+
+
+def new_reference() -> str:
+    return "CB-" + "".join(secrets.choice(_LETTERS) for _ in range(6))
+
+
+def parse_reference(text: str) -> str:
+    """Also reads a machine's label, such as CB-7K3M9X/2."""
+    if found := _TYPED.fullmatch(re.sub(r"[\s-]", "", text).upper()):
+        return f"CB-{found[1]}"
+    raise ValueError("An order reference looks like CB-7K3M9X.")
+
+
+def new_secret() -> str:
+    # Letters and digits only, so that a phone sees where the link ends.
+    return secrets.token_hex(12)

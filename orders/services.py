@@ -1,0 +1,165 @@
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from django.db.models import F, Q
+
+from orders.drafts import Address, Contact, OrderDraft
+from orders.models import Customer, Event, Machine, Order, OrderItem
+from orders.postcodes import Zone, parse_postcode
+from orders.references import new_reference, new_secret
+from workshop.acts import Act
+from workshop.errors import Refused
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A draft and where it came from. The source and its id for the order make repeats harmless."""
+
+    draft: OrderDraft
+    source: str
+    external_id: str = ""
+    fingerprint: str = ""
+    placed_at: datetime | None = None
+
+
+def create_orders(arrivals: Sequence[Arrival], now: datetime) -> list[Order]:
+    customers = _customers([arrival.draft.customer for arrival in arrivals])
+    references = _unused_references(len(arrivals))
+    return Order.objects.bulk_create(
+        Order(
+            reference=reference,
+            customer=customer,
+            **asdict(arrival.draft.customer),
+            **asdict(arrival.draft.address),
+            delivery_zone=parse_postcode(arrival.draft.address.postcode).zone,
+            needed_by=arrival.draft.needed_by,
+            po_number=arrival.draft.po_number,
+            notes=arrival.draft.notes,
+            source=arrival.source,
+            external_id=arrival.external_id,
+            fingerprint=arrival.fingerprint,
+            placed_at=arrival.placed_at or now,
+        )
+        for arrival, customer, reference in zip(arrivals, customers, references, strict=True)
+    )
+
+
+def create_items(
+    orders: Sequence[Order], drafts: Sequence[OrderDraft], machines: Mapping[str, Machine]
+) -> list[OrderItem]:
+    return OrderItem.objects.bulk_create(
+        OrderItem(
+            order=order,
+            position=position,
+            machine=machines[item.machine],
+            price=machines[item.machine].price if item.price is None else item.price,
+        )
+        for order, draft in zip(orders, drafts, strict=True)
+        for position, item in enumerate(draft.items, start=1)
+    )
+
+
+def _customers(contacts: Sequence[Contact]) -> list[Customer]:
+    """The customer behind each contact, new where nobody matches."""
+    emails = {contact.email for contact in contacts} - {""}
+    phones = {contact.phone for contact in contacts} - {""}
+    known: dict[object, Customer] = {}
+    for customer in Customer.objects.filter(Q(email__in=emails) | Q(phone__in=phones)):
+        known |= dict.fromkeys(_marks(customer.contact), customer)
+    found, new = [], []
+    for contact in contacts:
+        match = next((known[mark] for mark in _marks(contact) if mark in known), None)
+        if match is None:
+            new.append(match := Customer(**asdict(contact)))
+            known |= dict.fromkeys(_marks(contact), match)
+        found.append(match)
+    Customer.objects.bulk_create(new)
+    return found
+
+
+def _marks(contact: Contact) -> list[object]:
+    """Colleagues share a switchboard, so a number names a person only together with the name."""
+    by_email: list[object] = [contact.email] if contact.email else []
+    return by_email + ([(contact.phone, contact.name.casefold())] if contact.phone else [])
+
+
+def _unused_references(count: int) -> list[str]:
+    references: set[str] = set()
+    while len(references) < count:
+        drawn = {new_reference() for _ in range(count - len(references))}
+        taken = Order.objects.filter(reference__in=drawn).values_list("reference", flat=True)
+        references |= drawn - set(taken)
+    return list(references)
+
+
+def confirm(orders: Sequence[Order], now: datetime) -> None:
+    for order in orders:
+        if order.status != Order.Status.RECEIVED:
+            raise Refused(f"{order} is already {order.status}.")
+        order.status, order.confirmed_at = Order.Status.CONFIRMED, now
+    Order.objects.filter(pk__in=[order.pk for order in orders]).update(
+        status=Order.Status.CONFIRMED, confirmed_at=now, version=F("version") + 1
+    )
+
+
+def set_status(order: Order, status: Order.Status) -> None:
+    order.status = status
+    order.save(update_fields=["status"])
+
+
+def require_open(order: Order) -> None:
+    if not order.is_open:
+        raise Refused(f"{order} is already {order.status}.")
+
+
+def cancel_item(item: OrderItem, now: datetime) -> None:
+    item.cancelled_at = now
+    item.save(update_fields=["cancelled_at"])
+
+
+def change_item(item: OrderItem, machine: Machine, price: Decimal | None) -> None:
+    item.machine, item.price = machine, price
+    item.save(update_fields=["machine", "price"])
+
+
+def change_address(order: Order, address: Address, zone: Zone | None) -> None:
+    fields = asdict(address) | {"delivery_zone": zone or parse_postcode(address.postcode).zone}
+    amend(order, fields)
+
+
+def change_contact(order: Order, contact: Contact) -> None:
+    """A correction to the details that the customer's own record was made from corrects it too."""
+    if order.customer.contact == order.contact:
+        Customer.objects.filter(pk=order.customer_id).update(**asdict(contact))
+    amend(order, asdict(contact))
+
+
+def replace_secret(order: Order) -> None:
+    amend(order, {"secret": new_secret()})
+
+
+def amend(order: Order, fields: Mapping[str, object]) -> None:
+    for name, value in fields.items():
+        setattr(order, name, value)
+    order.save(update_fields=list(fields))
+
+
+def event(
+    act: Act, about: Order | OrderItem | None, kind: str, text: str, detail: str = ""
+) -> Event:
+    """An event that is yet to be stored. None is for changes to the shop as a whole."""
+    item = about if isinstance(about, OrderItem) else None
+    order_id = item.order_id if item else about.pk if about else None
+    return Event(
+        order_id=order_id, item=item, at=act.now, by=act.by, kind=kind, text=text, detail=detail
+    )
+
+
+def log(act: Act, about: Order | OrderItem | None, kind: str, text: str, detail: str = "") -> None:
+    log_all([event(act, about, kind, text, detail)])
+
+
+def log_all(events: Iterable[Event]) -> None:
+    Event.objects.bulk_create(events)
