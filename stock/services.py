@@ -1,0 +1,75 @@
+from collections.abc import Sequence
+from datetime import datetime
+
+from orders.models import OrderItem
+from stock.models import Card, Delivery
+from stock.serials import parse_serial
+from workshop.calendar import local_date, spoken
+from workshop.errors import Invalid, Refused
+
+
+def receive(serials: Sequence[str], delivery: Delivery | None, now: datetime) -> list[Card]:
+    cards = [Card(serial=serial, delivery=delivery, received_at=now) for serial in _new(serials)]
+    if delivery:
+        delivery.received += len(cards)
+        # A supplier who sends more than was ordered has still sent them.
+        delivery.quantity = max(delivery.quantity, delivery.received)
+        delivery.save(update_fields=["received", "quantity"])
+    return Card.objects.bulk_create(cards)
+
+
+def _new(typed: Sequence[str]) -> list[str]:
+    serials: dict[str, str] = {}
+    for text in typed:
+        try:
+            serial = parse_serial(text)
+        except ValueError as error:
+            raise Invalid({"serial": str(error)}) from None
+        if serial.upper() in serials:
+            raise Invalid({"serial": f"{serial} is in the list twice."})
+        serials[serial.upper()] = serial
+    if known := Card.objects.with_serials(serials).first():
+        received = spoken(local_date(known.received_at))
+        raise Invalid({"serial": f"{known} was already received on {received} ({known.status})."})
+    return list(serials.values())
+
+
+def reserve(pairs: Sequence[tuple[Card, OrderItem]]) -> None:
+    for card, item in pairs:
+        card.item, card.status = item, Card.Status.RESERVED
+    Card.objects.bulk_update([card for card, _ in pairs], ["item", "status"], batch_size=100)
+
+
+def mark(card: Card, status: Card.Status) -> None:
+    """Moves a card between reserved, fitted and shipped as its machine moves."""
+    card.status = status
+    card.save(update_fields=["status"])
+
+
+def release(card: Card) -> None:
+    _part_from_machine(card, Card.Status.FREE)
+
+
+def quarantine(card: Card, fault: str) -> None:
+    if not card.is_good:
+        raise Refused(f"Card {card} is {card.status}.")
+    card.fault = fault
+    _part_from_machine(card, Card.Status.QUARANTINED)
+
+
+def send_back(card: Card) -> None:
+    if card.status != Card.Status.QUARANTINED:
+        raise Refused(f"Only a card in quarantine goes back to its supplier; {card} is not.")
+    mark(card, Card.Status.RETURNED)
+
+
+def restock(card: Card) -> None:
+    if not card.is_faulty:
+        raise Refused(f"Card {card} is {card.status}, not faulty.")
+    card.fault = ""
+    release(card)
+
+
+def _part_from_machine(card: Card, status: Card.Status) -> None:
+    card.item, card.status = None, status
+    card.save(update_fields=["item", "status", "fault"])
