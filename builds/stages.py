@@ -1,5 +1,6 @@
-"""The stages of a machine."""
+"""The stages of a machine, and the moves between them. The same table draws the buttons."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 
@@ -13,3 +14,49 @@ class Stage(StrEnum):
     DISPATCHED = "dispatched"
     DELIVERED = "delivered"
     CANCELLED = "cancelled"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+
+ROUTE = tuple(stage for stage in Stage if stage is not Stage.CANCELLED)
+OPEN = ROUTE[: ROUTE.index(Stage.DISPATCHED)]
+SHIPPED = (Stage.DISPATCHED, Stage.DELIVERED)
+
+
+@dataclass(frozen=True)
+class Move:
+    verb: str
+    source: Stage
+    target: Stage
+    # A hold stops new work. It never stops staff from recording what has already happened.
+    stops_for_hold: bool = False
+
+
+START = Move("start assembly", Stage.QUEUED, Stage.ASSEMBLY, stops_for_hold=True)
+ASSEMBLED = Move("finish assembly", Stage.ASSEMBLY, Stage.MEMORY_CHECK)
+CHECK_MEMORY = Move("check the memory", Stage.MEMORY_CHECK, Stage.STRESS_TEST)
+START_TEST = Move("start a stress test", Stage.STRESS_TEST, Stage.STRESS_TEST, stops_for_hold=True)
+PASS_TEST = Move("pass the stress test", Stage.STRESS_TEST, Stage.FINAL_CHECK)
+PACK = Move("pack", Stage.FINAL_CHECK, Stage.READY, stops_for_hold=True)
+DISPATCH = Move("dispatch", Stage.READY, Stage.DISPATCHED, stops_for_hold=True)
+DELIVER = Move("mark as delivered", Stage.DISPATCHED, Stage.DELIVERED)
+
+
+def refusal(move: Move, stage: Stage, *, held: bool, has_card: bool) -> str:
+    """Why the move is not allowed, or an empty string if it is."""
+    if stage != move.source:
+        return (
+            f"Cannot {move.verb}: that needs the stage {move.source.label.lower()}, "
+            f"and this machine's is {stage.label.lower()}."
+        )
+    if held and move.stops_for_hold:
+        return f"Cannot {move.verb}: this machine is on hold."
+    if not has_card:
+        return f"Cannot {move.verb}: this machine is waiting for a graphics card (gpu)."
+    return ""
+
+
+def stage_before(stage: Stage) -> Stage | None:
+    return ROUTE[ROUTE.index(stage) - 1] if stage in ROUTE[1:] else None

@@ -30,6 +30,7 @@ def share_cards(
 ) -> dict[int, Card]:
     """Cards by job id, in queue order. A job that can count on none is left out.
 
+    A held job keeps its place, so it draws a card like any other.
     Every job draws a firm card, as if overdue deliveries will never come, so that no new promise
     rests on one. A job with a promise then swaps it for an overdue card if that looks sooner.
     """
@@ -39,7 +40,7 @@ def share_cards(
     spare = sorted(islice(_cards(overdue, calendar, today), len(jobs)))
     cards = {job.id: IN_THE_SHOP for job in jobs if job.has_card}
     for job in jobs:
-        if job.has_card or job.held:
+        if job.has_card:
             continue
         card = next(firm, None)
         if job.promised and spare:

@@ -39,11 +39,10 @@ def plan(
     jobs = [job for job in jobs if job.stage in STEPS_LEFT]
     floor = Floor(capacity, now)
     cards = share_cards(jobs, free_cards, supplies, capacity.calendar, floor.clock.today)
-    shelf_is_bare = free_cards <= sum(not (job.has_card or job.held) for job in jobs)
     routes = [floor.admit(job, cards.get(job.id)) for job in jobs]
     for route in sorted(routes, key=Route.priority):
         floor.schedule(route)
-    return {route.job.id: floor.slot(route, shelf_is_bare) for route in routes}
+    return {route.job.id: floor.slot(route) for route in routes}
 
 
 @dataclass(slots=True)
@@ -107,12 +106,12 @@ class Floor:
                 else:
                     self._book_builder(route, step)
 
-    def slot(self, route: Route, shelf_is_bare: bool) -> Slot:
+    def slot(self, route: Route) -> Slot:
         dispatch_date = self._dispatch_date(route)
         first = route.bookings[0] if route.bookings else None
         return Slot(
             dispatch_date=dispatch_date,
-            waiting_for=self._waiting_for(route, shelf_is_bare),
+            waiting_for=self._waiting_for(route),
             reason=self._reason(route, dispatch_date),
             card_due_date=route.card.due_date if route.card else None,
             assembly_at=first.starts_at if first and first.step is Stage.ASSEMBLY else None,
@@ -198,9 +197,9 @@ class Floor:
         collection_date = self.capacity.collection_date(packed_at)
         return max(collection_date, self.earliest_date(route.job.confirmed_date))
 
-    def _waiting_for(self, route: Route, shelf_is_bare: bool) -> tuple[str, ...]:
+    def _waiting_for(self, route: Route) -> tuple[str, ...]:
         if route.job.held:
-            return ("gpu", "hold") if shelf_is_bare and not route.card else ("hold",)
+            return ("hold",) if route.card == IN_THE_SHOP else ("gpu", "hold")
         if route.card != IN_THE_SHOP:
             return ("gpu",)
         resource = route.lacks or route.waits_now_for

@@ -20,9 +20,9 @@ def test_cards_go_in_queue_order_from_the_shelf_and_then_each_delivery():
     ]
 
 
-def test_a_held_build_takes_no_card():
+def test_a_held_build_keeps_its_place_in_line_for_a_card():
     held, behind = planned(waiting(1, held=True), waiting(2), cards=1)
-    assert (held.waiting_for, behind.waiting_for) == (("gpu", "hold"), ())
+    assert (held.waiting_for, behind.waiting_for) == (("hold",), ("gpu",))
 
 
 def test_a_build_that_lost_its_card_starts_assembly_afresh_and_blocks_nobody_meanwhile():

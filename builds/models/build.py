@@ -1,0 +1,128 @@
+from datetime import datetime
+from typing import TYPE_CHECKING, Self
+from urllib.parse import quote
+
+from django.conf import settings
+from django.db import models
+
+from builds import stages
+from builds.carriers import CARRIERS
+from builds.stages import Move, Stage
+from orders.models import Order, OrderItem
+from stock.models import Card, card_of
+from workshop.models import Permanent, PermanentQuerySet
+
+if TYPE_CHECKING:
+    from builds.models.checks import MemoryCheck, StressTest
+
+
+class BuildQuerySet(PermanentQuerySet["Build"]):
+    def open(self) -> Self:
+        """Machines still in the shop, in queue order."""
+        return self.filter(stage__in=stages.OPEN).order_by("-priority", "id")
+
+    def unheld(self) -> Self:
+        return self.filter(hold_reason="", held_for_sizing=False)
+
+
+class Build(Permanent):
+    """The making of one machine, from its order's confirmation to its delivery."""
+
+    item = models.OneToOneField(OrderItem, models.PROTECT, related_name="build")
+    stage = models.CharField(
+        max_length=16, choices=[(s.value, s.label) for s in Stage], db_index=True
+    )
+    # When each stage so far was entered, in ISO 8601. Going back a stage forgets the later ones.
+    reached = models.JSONField(default=dict)
+    # Rises whenever a part changes, and so voids the checks made before.
+    revision = models.PositiveSmallIntegerField(default=1)
+    priority = models.PositiveIntegerField(default=0)
+    hold_reason = models.TextField(blank=True)
+    held_for_sizing = models.BooleanField(default=False)
+
+    estimated_dispatch_date = models.DateField("expected", null=True, blank=True)
+    promised_dispatch_date = models.DateField("promised", null=True, blank=True)
+    waiting_for = models.JSONField(default=list)
+    wait_reason = models.CharField(max_length=200, blank=True)
+    planned_test_at = models.DateTimeField(null=True, blank=True)
+    planned_bench = models.PositiveSmallIntegerField(null=True, blank=True)
+
+    carrier = models.CharField(max_length=16, choices=CARRIERS, blank=True)
+    tracking_number = models.CharField(max_length=40, blank=True, db_index=True)
+    dispatched_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    objects = BuildQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return str(self.item)
+
+    @property
+    def order(self) -> Order:
+        return self.item.order
+
+    @property
+    def card(self) -> Card | None:
+        return card_of(self.item)
+
+    @property
+    def is_open(self) -> bool:
+        return self.stage in stages.OPEN
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.stage in stages.SHIPPED
+
+    @property
+    def is_started(self) -> bool:
+        return Stage.ASSEMBLY in self.reached
+
+    @property
+    def is_held(self) -> bool:
+        return self.held_for_sizing or bool(self.hold_reason)
+
+    @property
+    def is_late(self) -> bool:
+        estimate, promised = self.estimated_dispatch_date, self.promised_dispatch_date
+        return bool(self.is_open and estimate and promised and estimate > promised)
+
+    def stage_began(self, stage: str) -> datetime:
+        return datetime.fromisoformat(self.reached[stage])
+
+    def refusal(self, move: Move) -> str:
+        has_card = self.card is not None
+        return stages.refusal(move, Stage(self.stage), held=self.is_held, has_card=has_card)
+
+    @property
+    def latest_memory_check(self) -> "MemoryCheck | None":
+        return max(self.memory_checks.all(), key=lambda check: check.pk, default=None)
+
+    @property
+    def latest_test(self) -> "StressTest | None":
+        return max(self.tests.all(), key=lambda test: test.pk, default=None)
+
+    @property
+    def running_test(self) -> "StressTest | None":
+        test = self.latest_test
+        return test if test and test.is_running else None
+
+    @property
+    def is_proven(self) -> bool:
+        """Both checks passed, on the parts that are fitted now."""
+        checks = self.latest_memory_check, self.latest_test
+        return all(check and check.proves(self) for check in checks)
+
+    @property
+    def parcel_url(self) -> str:
+        template: str = settings.TRACKING_URLS.get(self.carrier, "")
+        return template.replace("{n}", quote(self.tracking_number))
+
+
+class DelayNotice(models.Model):
+    """A later date given to the customer. Until `goes_at` it can still be taken back."""
+
+    build = models.ForeignKey(Build, models.PROTECT, related_name="delay_notices")
+    new_date = models.DateField(null=True)
+    goes_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.build}: {self.new_date or 'no date'}"

@@ -1,0 +1,96 @@
+from datetime import UTC, datetime, timedelta
+from typing import Self
+
+from django.db import models
+
+from builds.evidence.thresholds import DURATION
+from builds.models.build import Build
+from stock.models import Card
+from workshop.models import Permanent, PermanentQuerySet
+
+
+class Check(Permanent):
+    """A check speaks only for the card and the revision that it was made on."""
+
+    class Result(models.TextChoices):
+        PASSED = "passed"
+        FAILED = "failed"
+        INTERRUPTED = "interrupted"
+        INCOMPLETE = "incomplete"
+
+    card = models.ForeignKey(Card, models.PROTECT, related_name="+")
+    revision = models.PositiveSmallIntegerField()
+    result = models.CharField(max_length=12, choices=Result, blank=True)
+    findings = models.JSONField(default=list)
+    by_hand = models.BooleanField("entered by hand", default=False)
+    by = models.CharField(max_length=150, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def passed(self) -> bool:
+        return self.result == self.Result.PASSED
+
+    @property
+    def problems(self) -> list[str]:
+        return [finding["text"] for finding in self.findings if finding["outcome"] != "clean"]
+
+    def proves(self, build: Build) -> bool:
+        card_id = build.card.pk if build.card else None
+        return self.passed and (self.revision, self.card_id) == (build.revision, card_id)
+
+
+class MemoryCheck(Check):
+    build = models.ForeignKey(Build, models.PROTECT, related_name="memory_checks")
+    checked_at = models.DateTimeField()
+    profile = models.TextField(blank=True)
+    dmidecode = models.TextField(blank=True)
+
+    objects = PermanentQuerySet["MemoryCheck"].as_manager()
+
+    def __str__(self) -> str:
+        return f"Memory check of {self.build}"
+
+
+class StressTestQuerySet(PermanentQuerySet["StressTest"]):
+    def running(self) -> Self:
+        return self.filter(result="")
+
+
+class StressTest(Check):
+    """One run. It has no result, and keeps its bench, until someone or something ends it."""
+
+    build = models.ForeignKey(Build, models.PROTECT, related_name="tests")
+    bench = models.PositiveSmallIntegerField()
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True, blank=True)
+    note = models.TextField(blank=True)
+
+    objects = StressTestQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name=f"one_running_test_per_{field}", fields=[field], condition=models.Q(result="")
+            )
+            for field in ("bench", "build")
+        ]
+
+    def __str__(self) -> str:
+        return f"Stress test of {self.build}"
+
+    @property
+    def is_running(self) -> bool:
+        return not self.result
+
+    @property
+    def ends_at(self) -> datetime:
+        # In London time, adding 24 hours gives 23 or 25 on the nights when the clocks change.
+        return self.started_at.astimezone(UTC) + DURATION
+
+    def elapsed(self, now: datetime) -> timedelta:
+        return (self.ended_at or now).astimezone(UTC) - self.started_at.astimezone(UTC)
+
+    def hours_done(self, now: datetime) -> int:
+        return min(max(self.elapsed(now), timedelta()), DURATION) // timedelta(hours=1)

@@ -1,0 +1,57 @@
+"""When a date is in enough danger that the customer should be rung."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from workshop.calendar import Calendar, spoken
+
+# Consumer Rights Act 2015, section 28: delivery, not dispatch, within 30 days of the contract.
+CONSUMER_LIMIT = timedelta(days=30)
+WARNING = timedelta(days=7)
+TRANSIT_DAYS = 1
+
+
+@dataclass(frozen=True)
+class Dates:
+    estimate: date | None
+    promised: date | None
+    given: date | None
+    needed_by: date | None
+    confirmed: date
+    consumer: bool
+
+
+@dataclass(frozen=True)
+class Risk:
+    """`key` stays the same while the estimate only wobbles, so that a closed call stays closed."""
+
+    key: str
+    text: str
+
+
+def date_risks(dates: Dates, calendar: Calendar, today: date) -> Iterator[Risk]:
+    estimate, needed_by = dates.estimate, dates.needed_by
+    arrives = estimate and calendar.add_working_days(estimate, TRANSIT_DAYS)
+    if estimate and dates.promised and estimate > dates.promised:
+        yield Risk(
+            f"late:{dates.given}",
+            f"We promised dispatch by {spoken(dates.promised)} and now expect {spoken(estimate)}.",
+        )
+    if needed_by and _misses(arrives, needed_by, today):
+        yield Risk(f"needed:{needed_by}", f"They need it by {spoken(needed_by)}; {_when(arrives)}.")
+    limit = dates.confirmed + CONSUMER_LIMIT
+    if dates.consumer and _misses(arrives, limit, today):
+        yield Risk(
+            "30-days",
+            f"A consumer's 30 days for delivery end on {spoken(limit)}; {_when(arrives)}. "
+            "Agree a later date or offer a refund.",
+        )
+
+
+def _misses(arrives: date | None, deadline: date, today: date) -> bool:
+    return arrives > deadline if arrives else today >= deadline - WARNING
+
+
+def _when(arrives: date | None) -> str:
+    return f"it should arrive on {spoken(arrives)}" if arrives else "we have no date for it"

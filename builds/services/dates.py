@@ -1,0 +1,54 @@
+"""Keeping what the plan says, and what customers have been told."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+
+from builds.models import Build, DelayNotice
+from builds.planning import Slot
+from orders.models import Order
+
+
+def store_plan(
+    builds: Sequence[Build], slots: Mapping[int, Slot], promises: Mapping[int, date]
+) -> None:
+    """Writes only the rows and columns that changed: most replans change nothing."""
+    changed: list[Build] = []
+    columns: set[str] = set()
+    for build in builds:
+        planned = _planned(slots[build.pk], build.promised_dispatch_date or promises.get(build.pk))
+        if news := {name: v for name, v in planned.items() if getattr(build, name) != v}:
+            for name, value in news.items():
+                setattr(build, name, value)
+            changed.append(build)
+            columns |= news.keys()
+    if changed:
+        # An upsert, because bulk_update spends far longer building its CASE than running it.
+        Build.objects.bulk_create(
+            changed, 500, update_conflicts=True, unique_fields=["id"], update_fields=sorted(columns)
+        )
+
+
+def _planned(slot: Slot, promised: date | None) -> dict[str, object]:
+    return {
+        "estimated_dispatch_date": slot.dispatch_date,
+        "promised_dispatch_date": promised,
+        "waiting_for": list(slot.waiting_for),
+        "wait_reason": slot.reason,
+        "planned_test_at": slot.test_at,
+        "planned_bench": slot.bench,
+    }
+
+
+def give_dates(new_dates: Mapping[int, date | None], goes_at: datetime) -> list[DelayNotice]:
+    return DelayNotice.objects.bulk_create(
+        DelayNotice(build_id=build_id, new_date=new_date, goes_at=goes_at)
+        for build_id, new_date in new_dates.items()
+    )
+
+
+def take_back(order: Order, now: datetime) -> list[int]:
+    """Forgets the order's notices that have yet to go, and returns their ids."""
+    unsent = DelayNotice.objects.filter(build__item__order=order, goes_at__gt=now)
+    ids = [notice.pk for notice in unsent]
+    DelayNotice.objects.filter(pk__in=ids).delete()
+    return ids

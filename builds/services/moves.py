@@ -1,0 +1,122 @@
+"""Moving a machine along its stages, and back."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from django.db.models import Max
+
+from builds import stages
+from builds.models import Build
+from builds.stages import Move, Stage
+from orders.models import OrderItem
+from workshop.errors import Refused
+
+
+def enqueue(items: Sequence[OrderItem], now: datetime) -> list[Build]:
+    reached = {Stage.QUEUED: now.astimezone(UTC).isoformat()}
+    return Build.objects.bulk_create(
+        Build(item=item, stage=Stage.QUEUED, reached=reached, held_for_sizing=item.sizing.holds)
+        for item in items
+    )
+
+
+def require(build: Build, move: Move) -> None:
+    if why := build.refusal(move):
+        raise Refused(why)
+
+
+def require_open(build: Build) -> None:
+    if not build.is_open:
+        raise Refused(f"{build} is already {build.stage}.")
+
+
+def advance(build: Build, move: Move, now: datetime) -> None:
+    require(build, move)
+    if move in (stages.PACK, stages.DISPATCH) and not build.is_proven:
+        raise Refused(
+            f"Cannot {move.verb}: the memory check and the stress test "
+            "must both have passed on the parts now fitted."
+        )
+    _enter(build, move.target, now)
+
+
+def dispatch(build: Build, carrier: str, tracking_number: str, now: datetime) -> None:
+    advance(build, stages.DISPATCH, now)
+    _save(build, carrier=carrier, tracking_number=tracking_number, dispatched_at=now)
+
+
+def correct_parcel(build: Build, carrier: str, tracking_number: str) -> None:
+    if not build.is_shipped:
+        raise Refused(f"{build} has not been dispatched, so it has no tracking number to correct.")
+    if (carrier, tracking_number) == (build.carrier, build.tracking_number):
+        raise Refused("That is the tracking number that the customer already has.")
+    _save(build, carrier=carrier, tracking_number=tracking_number)
+
+
+def step_back(build: Build) -> None:
+    earlier = stages.stage_before(Stage(build.stage))
+    if earlier is None:
+        raise Refused(f"{build} is {build.stage}, so there is no step to undo.")
+    if build.stage == Stage.DISPATCHED:
+        _save(build, carrier="", tracking_number="", dispatched_at=None)
+    _return_to(build, earlier)
+
+
+def rework(build: Build, now: datetime) -> None:
+    """A part has changed. A machine that was begun is assembled and checked again."""
+    if build.is_started:
+        _save(build, revision=build.revision + 1)
+        begin_again(build, now)
+
+
+def begin_again(build: Build, now: datetime) -> None:
+    _return_to(build, Stage.ASSEMBLY)
+    _enter(build, Stage.ASSEMBLY, now)
+
+
+def cancel(build: Build, now: datetime) -> None:
+    require_open(build)
+    _save(build, hold_reason="", held_for_sizing=False, estimated_dispatch_date=None)
+    _enter(build, Stage.CANCELLED, now)
+
+
+def hold(build: Build, reason: str) -> None:
+    require_open(build)
+    if build.hold_reason:
+        raise Refused(f"{build} is already on hold.")
+    _save(build, hold_reason=reason)
+
+
+def release(build: Build) -> None:
+    if not build.hold_reason:
+        why = "is held until its sizing call is resolved" if build.is_held else "is not on hold"
+        raise Refused(f"{build} {why}.")
+    _save(build, hold_reason="")
+
+
+def follow_sizing(build: Build) -> None:
+    _save(build, held_for_sizing=build.is_open and build.item.sizing.holds)
+
+
+def move_to_front(builds: Sequence[Build]) -> None:
+    front = Build.objects.open().aggregate(top=Max("priority", default=0))["top"] + 1
+    for build in builds:
+        _save(build, priority=front)
+
+
+def _enter(build: Build, stage: Stage, now: datetime) -> None:
+    reached = build.reached | {stage: now.astimezone(UTC).isoformat()}
+    # The plan is about open builds only, so whatever it last said must not outlive the stage.
+    no_plan = {"wait_reason": "", "planned_test_at": None, "planned_bench": None}
+    _save(build, stage=stage, reached=reached, waiting_for=[], **no_plan)
+
+
+def _return_to(build: Build, stage: Stage) -> None:
+    so_far = stages.ROUTE[: stages.ROUTE.index(stage) + 1]
+    _save(build, stage=stage, reached={s: at for s, at in build.reached.items() if s in so_far})
+
+
+def _save(build: Build, **fields: object) -> None:
+    for name, value in fields.items():
+        setattr(build, name, value)
+    build.save(update_fields=list(fields))
