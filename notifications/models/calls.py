@@ -1,0 +1,107 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+
+from orders.models import Order, OrderItem
+from workshop.models import Versioned
+
+_OPEN = Q(closed_at__isnull=True)
+_STANDING = Q(cause__gt="")
+_INVITATIONS = {
+    "sizing": "to make sure that this is the right machine for your work",
+    "stock": "about stock and timing, above all if your project has a start date",
+    "date_at_risk": "if the dispatch date does not work for you",
+    "delivery_zone": "to arrange delivery, as your address is outside our free mainland service",
+}
+
+
+class CallQuerySet(models.QuerySet["Call"]):
+    def open(self) -> Self:
+        return self.filter(_OPEN).order_by("due_at", "id")
+
+    def standing(self) -> Self:
+        """Open or closed, those whose cause is still there."""
+        return self.filter(_STANDING)
+
+    def invitations(self) -> list[str]:
+        """What the customer should ring about, in words for them."""
+        reasons = set(self.filter(_OPEN).values_list("reason", flat=True))
+        return [text for reason, text in _INVITATIONS.items() if reason in reasons]
+
+
+class Call(Versioned):
+    """A reason for the adviser to ring someone."""
+
+    class Reason(models.TextChoices):
+        SIZING = "sizing"
+        STOCK = "stock", "No card due"
+        DATE_AT_RISK = "date_at_risk", "Date at risk"
+        DELIVERY_ZONE = "delivery_zone", "Not UK mainland"
+        TEST_FAILED = "test_failed", "Failed twice"
+        UNREACHABLE = "unreachable", "Message did not arrive"
+        ENQUIRY = "enquiry"
+        CANCELLATION = "cancellation", "Cancelled in the web shop"
+
+    class Outcome(models.TextChoices):
+        KEEP = "keep", "Keeps the machine"
+        SWITCH = "switch", "Switches machine"
+        NO_ANSWER = "no_answer", "No answer"
+        DONE = "done"
+
+    reason = models.CharField(max_length=16, choices=Reason)
+    order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="calls")
+    item = models.ForeignKey(OrderItem, models.PROTECT, null=True, related_name="calls")
+    # Keys for the facts behind the call, blanked when they go. They keep a closed call closed.
+    cause = models.TextField(blank=True)
+    script = models.TextField("what to say")
+
+    # An enquirer has no order to hold these.
+    name = models.CharField(max_length=120, blank=True)
+    phone = models.CharField(max_length=32, blank=True)
+    email = models.EmailField(blank=True)
+    said = models.TextField("what they said", blank=True)
+    workload = models.JSONField(default=dict)
+
+    raised_at = models.DateTimeField()
+    due_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True, blank=True)
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
+    note = models.TextField(blank=True)
+
+    objects = CallQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="one_open_call_per_order",
+                fields=["reason", "order"],
+                condition=_OPEN & Q(item__isnull=True),
+            ),
+            models.UniqueConstraint(
+                name="one_open_call_per_machine", fields=["reason", "item"], condition=_OPEN
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["due_at"], condition=_OPEN, name="call_open"),
+            models.Index(fields=["reason"], condition=_STANDING, name="call_standing"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_reason_display()}: {self.order or self.who}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.closed_at is None
+
+    @property
+    def status(self) -> str:
+        return "open" if self.is_open else "closed"
+
+    @property
+    def who(self) -> str:
+        return self.order.name if self.order else self.name or "Unknown caller"
+
+    @property
+    def number(self) -> str:
+        return self.phone or (self.order.phone if self.order else "")

@@ -1,0 +1,1 @@
+"""Writes to this app's rows. Only workflows call these."""

@@ -1,0 +1,97 @@
+"""A message's way from pending to a final status.
+
+Workers, callbacks and withdrawals race for the same row, so each step is one conditional UPDATE
+that does nothing if the row has moved on.
+"""
+
+from datetime import datetime
+
+from notifications import timing
+from notifications.models import Message
+from notifications.services.outbox import OVERTAKEN
+from notifications.transports.errors import TransportError, Trouble
+
+Status = Message.Status
+
+# After this many unclear attempts a person decides. Twilio cannot be asked to ignore a repeat.
+MOST_DOUBTS = 2
+
+
+def claim(message: Message, now: datetime) -> bool:
+    """Commits the intent to send before anything is sent, so that a crash leaves a trace."""
+    lease = now + timing.LEASE
+    return _step(message, status=Status.SENDING, attempts=message.attempts + 1, due_at=lease)
+
+
+def postpone(message: Message, until: datetime) -> bool:
+    return _step(message, due_at=until)
+
+
+def close(message: Message, status: Status, why: str) -> bool:
+    return _step(message, status=status, reason=why)
+
+
+def accepted(message: Message, provider_id: str, now: datetime) -> bool:
+    """The provider has it. That is news unless we already knew the provider's id for it."""
+    unheard = Message.objects.filter(pk=message.pk, sent_at=None)
+    news = unheard.update(status=Status.SENT, reason="", provider_id=provider_id, sent_at=now)
+    message.refresh_from_db()
+    return bool(news)
+
+
+def delivered(message: Message) -> bool:
+    return message.status == Status.SENT and _step(message, status=Status.DELIVERED)
+
+
+def undelivered(message: Message, error: TransportError) -> bool:
+    return message.status == Status.SENT and close(message, Status.FAILED, error.why)
+
+
+def refused(message: Message, error: TransportError, now: datetime) -> None:
+    match error.trouble:
+        case Trouble.UNKNOWN:
+            # It stays `sending` until the lease ends, which gives a callback time to settle it.
+            _step(message, reason=error.why)
+        case Trouble.TEMPORARY:
+            _try_later(message, error.why, timing.retry_at(message.attempts, now))
+        case Trouble.OPTED_OUT:
+            close(message, Status.NOT_SENT, error.why)
+        case Trouble.PERMANENT | Trouble.OUR_SETTINGS:
+            close(message, Status.FAILED, error.why)
+
+
+def no_trace(message: Message, now: datetime) -> None:
+    """An unclear attempt, and nothing to show that it arrived."""
+    why = message.reason or "The sender stopped in mid-send."
+    if not _step(message, doubts=message.doubts + 1):
+        return
+    if message.doubts < MOST_DOUBTS:
+        _try_later(message, why, now)
+    else:
+        close(message, Status.FAILED, f"{why} It may have arrived: check before you send it again.")
+
+
+def still_unclear(message: Message, error: TransportError, now: datetime) -> None:
+    """The provider cannot be asked yet. Ask again later, but never send blind."""
+    if ask_at := timing.retry_at(message.attempts, now):
+        _step(message, attempts=message.attempts + 1, reason=error.why, due_at=ask_at)
+    else:
+        close(message, Status.FAILED, f"{error.why} Check there before you send it again.")
+
+
+def _try_later(message: Message, why: str, at: datetime | None) -> None:
+    if Message.objects.filter(pk=message.pk, overtaken=True).exists():
+        close(message, Status.WITHDRAWN, OVERTAKEN)
+    elif at:
+        _step(message, status=Status.PENDING, reason=why, due_at=at)
+    else:
+        close(message, Status.FAILED, f"{why} Gave up after {message.attempts} attempts.")
+
+
+def _step(message: Message, **fields: object) -> bool:
+    as_read = {name: getattr(message, name) for name in ("pk", "status", "due_at", "recipient")}
+    if not Message.objects.filter(**as_read).update(**fields):
+        return False
+    for name, value in fields.items():
+        setattr(message, name, value)
+    return True

@@ -1,0 +1,131 @@
+"""Raising and closing the adviser's calls."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+
+from notifications.models import Call
+from notifications.models.calls import CallQuerySet
+from orders.drafts import Contact
+from orders.models import Order
+from workshop.calendar import Calendar
+from workshop.errors import Refused
+
+SOON, TODAY = timedelta(hours=1), timedelta(hours=4)
+TRY_AGAIN_AFTER = timedelta(hours=2)
+LONGEST_SAID = 4000
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A call that the present facts ask for. `within` is in working time."""
+
+    reason: Call.Reason
+    order_id: int
+    cause: frozenset[str]
+    script: str
+    item_id: int | None = None
+    within: timedelta = TODAY
+
+
+def reconcile(
+    among: CallQuerySet, prompts: Iterable[Prompt], calendar: Calendar, now: datetime
+) -> None:
+    """Makes the standing calls among these agree with the prompts."""
+    wanted = {(p.reason.value, p.order_id, p.item_id): p for p in prompts}
+    gone = []
+    for call in among.standing():
+        key = (call.reason, call.order_id or 0, call.item_id)
+        prompt = wanted.get(key)
+        if prompt and call.is_open:
+            _refresh(call, wanted.pop(key), calendar, now)
+        elif prompt and prompt.cause <= set(call.cause.split()):
+            del wanted[key]
+        else:
+            gone.append(call.pk)
+    if gone:
+        close_all(Call.objects.filter(pk__in=gone), now)
+    Call.objects.bulk_create((_call(p, calendar, now) for p in wanted.values()), batch_size=500)
+
+
+def _call(prompt: Prompt, calendar: Calendar, now: datetime) -> Call:
+    return Call(
+        reason=prompt.reason,
+        order_id=prompt.order_id,
+        item_id=prompt.item_id,
+        cause=" ".join(sorted(prompt.cause)),
+        script=prompt.script,
+        raised_at=now,
+        due_at=calendar.add_working_time(now, prompt.within),
+    )
+
+
+def _refresh(call: Call, prompt: Prompt, calendar: Calendar, now: datetime) -> None:
+    if (frozenset(call.cause.split()), call.script) != (prompt.cause, prompt.script):
+        fresh = _call(prompt, calendar, now)
+        call.cause, call.script = fresh.cause, fresh.script
+        call.due_at = min(call.due_at, fresh.due_at)
+        call.save(update_fields=["cause", "script", "due_at"])
+
+
+def close_all(calls: QuerySet[Call], now: datetime) -> None:
+    """Their cause has gone. If it comes back, that is a new call."""
+    calls.filter(closed_at=None).update(closed_at=now)
+    calls.update(cause="")
+
+
+def raise_once(
+    reason: Call.Reason, order: Order, script: str, calendar: Calendar, now: datetime
+) -> Call:
+    """For something that happened, as against something that stands."""
+    fields = {"script": script, "raised_at": now, "due_at": calendar.add_working_time(now, SOON)}
+    return Call.objects.get_or_create(reason=reason, order=order, closed_at=None, defaults=fields)[
+        0
+    ]
+
+
+def enquire(
+    who: Contact,
+    script: str,
+    said: str,
+    calendar: Calendar,
+    now: datetime,
+    *,
+    order: Order | None = None,
+    workload: Mapping[str, object] | None = None,
+) -> Call:
+    """A second enquiry from the same number joins the first."""
+    waiting = Call.objects.open().filter(reason=Call.Reason.ENQUIRY, order=order)
+    call = (waiting if order else waiting.filter(phone=who.phone)).first() or Call(
+        reason=Call.Reason.ENQUIRY,
+        order=order,
+        phone=who.phone,
+        raised_at=now,
+        due_at=calendar.add_working_time(now, SOON),
+    )
+    call.name, call.email = call.name or who.name, call.email or who.email
+    call.said = "\n".join(filter(None, [call.said, said]))[-LONGEST_SAID:]
+    if workload or not call.script:
+        call.script, call.workload = script, dict(workload or {})
+    call.save()
+    return call
+
+
+def resolve(
+    call: Call, outcome: Call.Outcome, note: str, calendar: Calendar, now: datetime
+) -> None:
+    if not call.is_open:
+        raise Refused("This call is already closed.")
+    call.outcome, call.note = outcome, "\n".join(filter(None, [call.note, note]))
+    if outcome == Call.Outcome.NO_ANSWER:
+        call.due_at = calendar.add_working_time(max(now, call.due_at), TRY_AGAIN_AFTER)
+    else:
+        call.closed_at = now
+    call.save(update_fields=["outcome", "note", "due_at", "closed_at"])
+
+
+def close_as_ordered(call: Call, order: Order, now: datetime) -> None:
+    call.order, call.outcome, call.closed_at = order, Call.Outcome.DONE, call.closed_at or now
+    call.save(update_fields=["order", "outcome", "closed_at"])

@@ -1,0 +1,69 @@
+import smtplib
+from contextlib import suppress
+from email.utils import parseaddr
+
+from django.conf import settings
+from django.core.mail import EmailMultiAlternatives, get_connection
+
+from notifications.models import Message
+from notifications.transports.errors import TransportError, Trouble
+
+
+def is_set_up() -> bool:
+    return bool(settings.EMAIL_URL)
+
+
+def message_id(message: Message) -> str:
+    """The same on every attempt, which lets mail programs fold a repeat into the first copy."""
+    domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
+    return f"<{message.key}@{domain}>"
+
+
+def send(message: Message) -> str:
+    connection = get_connection()
+    headers = {"Message-ID": message_id(message), "Auto-Submitted": "auto-generated"}
+    email = EmailMultiAlternatives(
+        message.subject,
+        message.body,
+        to=[message.recipient],
+        headers=headers,
+        connection=connection,
+    )
+    email.attach_alternative(message.html, "text/html")
+    connected = False
+    try:
+        connection.open()
+        connected = True
+        if not email.send():
+            raise TransportError(Trouble.PERMANENT, "There is no address to send to.")
+    except (OSError, ValueError) as error:
+        raise _explained(error, connected) from None
+    finally:
+        # Once the server has said yes, a bad goodbye changes nothing.
+        with suppress(OSError):
+            connection.close()
+    return ""
+
+
+def _explained(error: OSError | ValueError, connected: bool) -> TransportError:
+    code = _reply_code(error)
+    if 400 <= code < 500:
+        return TransportError(Trouble.TEMPORARY, f"The mail server said to try later ({code}).")
+    ours = isinstance(error, smtplib.SMTPSenderRefused) or not connected or code in (530, 535)
+    if (code >= 500 and ours) or isinstance(error, smtplib.SMTPNotSupportedError):
+        why = f"The mail server refused the shop ({code}). Check EMAIL_URL and DEFAULT_FROM_EMAIL."
+        return TransportError(Trouble.OUR_SETTINGS, why)
+    if code >= 500:
+        return TransportError(Trouble.PERMANENT, f"The mail server refused this email ({code}).")
+    if not connected:
+        why = f"The mail server could not be reached ({type(error).__name__})."
+        return TransportError(Trouble.TEMPORARY, why)
+    if isinstance(error, ValueError):
+        return TransportError(Trouble.PERMANENT, "The address or the subject cannot be sent.")
+    return TransportError(Trouble.UNKNOWN, "The mail server went quiet before it answered.")
+
+
+def _reply_code(error: Exception) -> int:
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return next(iter(error.recipients.values()))[0]
+    return error.smtp_code if isinstance(error, smtplib.SMTPResponseException) else 0

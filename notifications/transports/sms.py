@@ -1,0 +1,115 @@
+from collections.abc import Mapping
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import requests
+from django.conf import settings
+from twilio.base.exceptions import TwilioException
+from twilio.http.http_client import TwilioHttpClient
+from twilio.request_validator import RequestValidator
+from twilio.rest import Client
+from urllib3.exceptions import ConnectTimeoutError
+
+from notifications.models import Message
+from notifications.transports.errors import TransportError, Trouble
+
+CALLBACK_PATH = "/hooks/twilio/status/"
+CLOCK_SKEW = timedelta(minutes=5)
+
+# Twilio may change which code a cause gets, so an unlisted code falls back on the HTTP status.
+_CODES = {
+    20003: (Trouble.OUR_SETTINGS, "Twilio refused the account SID or auth token"),
+    21211: (Trouble.PERMANENT, "The number is not valid"),
+    21408: (Trouble.OUR_SETTINGS, "The Twilio account may not text this country"),
+    21606: (Trouble.OUR_SETTINGS, "TWILIO_FROM cannot send texts"),
+    21608: (Trouble.OUR_SETTINGS, "A Twilio trial account can text only verified numbers"),
+    21610: (Trouble.OPTED_OUT, "This number has opted out of texts"),
+    21612: (Trouble.OUR_SETTINGS, "TWILIO_FROM has no route to this number"),
+    21614: (Trouble.PERMANENT, "The number is not a mobile"),
+    21617: (Trouble.PERMANENT, "The text is too long"),
+    30003: (Trouble.TEMPORARY, "The phone was off or out of reach"),
+    30004: (Trouble.PERMANENT, "The text was blocked"),
+    30005: (Trouble.PERMANENT, "The network does not know this number"),
+    30006: (Trouble.PERMANENT, "The number is a landline or cannot be reached"),
+    30007: (Trouble.OUR_SETTINGS, "The network filtered the text as spam"),
+    30008: (Trouble.TEMPORARY, "The network gave no reason"),
+    30041: (Trouble.OUR_SETTINGS, "The sender name in TWILIO_FROM must be registered"),
+    30042: (Trouble.OUR_SETTINGS, "The sender name in TWILIO_FROM is too generic"),
+}
+
+
+def is_set_up() -> bool:
+    return all([settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, settings.TWILIO_FROM])
+
+
+def send(message: Message) -> str:
+    """Returns Twilio's id for the text."""
+    service = settings.TWILIO_FROM.startswith("MG") and len(settings.TWILIO_FROM) == 34
+    options = {"messaging_service_sid" if service else "from_": settings.TWILIO_FROM}
+    # Twilio refuses the whole text if the callback's host could not be a public one.
+    if "." in (host := urlsplit(settings.PUBLIC_URL).hostname or "") and "_" not in host:
+        options["status_callback"] = f"{settings.PUBLIC_URL}{CALLBACK_PATH}?m={message.key}"
+    try:
+        sid = _client().messages.create(to=message.recipient, body=message.body, **options).sid
+    except (TwilioException, requests.RequestException, ValueError) as error:
+        raise _explained(error) from None
+    if not sid:
+        raise TransportError(Trouble.UNKNOWN, "Twilio's answer named no message.")
+    return str(sid)
+
+
+def find(message: Message) -> list[tuple[str, str, int | None]]:
+    """The id, status and error code of each text at Twilio that could be this one."""
+    try:
+        # No date filter: it goes by the date sent, which a queued text does not have yet.
+        listed = _client().messages.list(to=message.recipient, limit=50)
+    except (TwilioException, requests.RequestException, ValueError, KeyError):
+        raise TransportError(Trouble.UNKNOWN, "Twilio could not say whether it went.") from None
+    earliest = message.created_at - CLOCK_SKEW
+    return [
+        (text.sid, text.status, text.error_code)
+        for text in listed
+        if text.body == message.body and (text.date_created or earliest) >= earliest
+    ]
+
+
+def failure(code: int | None, fallback: Trouble = Trouble.PERMANENT) -> TransportError:
+    trouble, why = _CODES.get(code or 0, (fallback, "Twilio could not send the text"))
+    return TransportError(trouble, f"{why} (code {code})." if code else f"{why}.")
+
+
+def is_signed(path: str, fields: Mapping[str, object], signature: str) -> bool:
+    # An empty token would accept a signature that anyone can make.
+    if not settings.TWILIO_AUTH_TOKEN:
+        return False
+    validator = RequestValidator(settings.TWILIO_AUTH_TOKEN)
+    return bool(validator.validate(settings.PUBLIC_URL + path, fields, signature))
+
+
+def _client() -> Client:
+    http = TwilioHttpClient(timeout=settings.TWILIO_TIMEOUT)
+    client = Client(settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, http_client=http)
+    if settings.TWILIO_API_URL:
+        client.api.base_url = settings.TWILIO_API_URL
+        # Either would rewrite even this host.
+        client.edge = client.region = None
+    return client
+
+
+def _explained(error: Exception) -> TransportError:
+    status: int = getattr(error, "status", 0)
+    if status == 429:
+        return TransportError(Trouble.TEMPORARY, "Twilio asked us to slow down.")
+    if 400 <= status < 500:
+        fallback = Trouble.PERMANENT if status == 400 else Trouble.OUR_SETTINGS
+        return failure(getattr(error, "code", None), fallback)
+    if _never_connected(error):
+        return TransportError(Trouble.TEMPORARY, "Twilio could not be reached.")
+    return TransportError(Trouble.UNKNOWN, "Twilio gave no clear answer.")
+
+
+def _never_connected(error: Exception) -> bool:
+    """requests raises one class both for a refused connection and for a hang-up after the POST."""
+    cause = error.args[0] if isinstance(error, requests.ConnectionError) and error.args else None
+    # A refused connection and a failed look-up are both kinds of ConnectTimeoutError.
+    return isinstance(getattr(cause, "reason", None), ConnectTimeoutError)
