@@ -1,0 +1,41 @@
+"""Filters that every template has."""
+
+from datetime import date, datetime
+
+from django import template
+from django.utils.html import format_html, format_html_join
+
+from cobaltshop.progress import records
+from sizing import catalogue
+from workshop import phones
+from workshop.calendar import LONDON, spoken
+
+register = template.Library()
+register.filter("phone", phones.printed)
+register.filter("machine_name", records.name_of)
+register.filter("why_late", records.why_late)
+
+
+@register.filter
+def day(value: date | None) -> str:
+    """Thursday 1 April"""
+    return spoken(value) if value else ""
+
+
+@register.filter
+def short_day(value: date | None) -> str:
+    """Thu 1 Apr"""
+    return f"{value:%a} {value.day} {value:%b}" if value else ""
+
+
+@register.filter
+def moment(value: datetime | None) -> str:
+    """Thu 1 Apr, 09:30"""
+    local = value and value.astimezone(LONDON)
+    return f"{short_day(local)}, {local:%H:%M}" if local else ""
+
+
+@register.simple_tag
+def known_models() -> str:
+    options = format_html_join("", '<option value="{}">', ([name] for name in catalogue.names()))
+    return format_html('<datalist id="known-models">{}</datalist>', options)

@@ -1,0 +1,68 @@
+"""Telling customers and staff. Steps for other workflows, inside their transactions."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from builds.services import dates
+from cobaltshop.progress import letters
+from notifications.letters import Letter
+from notifications.models import Call, Message
+from notifications.services import calls, outbox
+from orders.models import Order
+from workshop.models import Workshop
+
+Channel, Kind = Message.Channel, Message.Kind
+_MUST_ARRIVE = {Kind.DISPATCHED: "that a machine is on its way", Kind.DELAYED: "of a delay"}
+
+
+def tell_customer(
+    shop: Workshop,
+    order: Order,
+    letter: Letter,
+    cause: str,
+    now: datetime,
+    goes_at: datetime | None = None,
+) -> None:
+    to = outbox.addresses_for(order, letter.kind)
+    posted = outbox.post(letter, to, f"{letter.kind}:{cause}", now, order=order, goes_at=goes_at)
+    ring_if_unreachable(shop, posted, now)
+
+
+def ring_if_unreachable(shop: Workshop, attempts: Sequence[Message], now: datetime) -> None:
+    """`attempts` are all the messages with one cause."""
+    if not attempts or not all(m.went_nowhere and not m.overtaken for m in attempts):
+        return
+    # A shop with no providers reads its messages in the admin, and needs no call about each.
+    if all(message.reason in outbox.NO_PROVIDER.values() for message in attempts):
+        return
+    first = attempts[0]
+    if first.order and first.kind in _MUST_ARRIVE:
+        script = (
+            f"No message telling them {_MUST_ARRIVE[Kind(first.kind)]} got through. "
+            "Give them the news, check their email and mobile, then send it again."
+        )
+        calls.raise_once(Call.Reason.UNREACHABLE, first.order, script, shop.calendar, now)
+
+
+def withdraw(order: Order, kinds: Sequence[Message.Kind]) -> None:
+    outbox.withdraw(order.messages.filter(kind__in=kinds))
+
+
+def take_back_delay(order: Order, now: datetime) -> None:
+    """Withdraws the notice that is still waiting to go. The next replan writes any still owed."""
+    causes = [f"{Kind.DELAYED}:{notice_id}" for notice_id in dates.take_back(order, now)]
+    outbox.withdraw(order.messages.filter(cause__in=causes))
+
+
+def alert_adviser(shop: Workshop, call: Call, now: datetime) -> None:
+    to = {Channel.EMAIL: shop.adviser_email, Channel.SMS: shop.adviser_mobile}
+    # With no address at all, the alert is still kept for staff to read.
+    known = {channel: address for channel, address in to.items() if address} or {Channel.EMAIL: ""}
+    letter = letters.urgent_call(shop, call)
+    outbox.post(letter, known, f"call:{call.pk}", now, order=call.order)
+
+
+def alert_builders(shop: Workshop, order: Order, letter: Letter, cause: str, now: datetime) -> None:
+    cause = f"{letter.kind}:{cause}"
+    if not Message.objects.filter(cause=cause).exists():
+        outbox.post(letter, {Channel.EMAIL: shop.builders_email}, cause, now, order=order)

@@ -1,0 +1,31 @@
+"""How a person's edit begins: lock the shop, read the record afresh, refuse a stale tab."""
+
+from builds.models import Build
+from cobaltshop.progress import records
+from orders.models import Order, OrderItem
+from workshop import services as workshop
+from workshop.acts import Act
+from workshop.models import Workshop
+
+
+def open_order(order_id: int, act: Act) -> tuple[Workshop, Order]:
+    shop = workshop.lock()
+    order = records.orders().get(pk=order_id)
+    workshop.claim(order, act.version)
+    return shop, order
+
+
+def open_item(item_id: int, act: Act) -> tuple[Workshop, OrderItem]:
+    """The machine comes attached to its order and its fellows, so that all see its changes."""
+    shop = workshop.lock()
+    order = records.orders().get(items=item_id)
+    item = next(item for item in order.items.all() if item.pk == item_id)
+    workshop.claim(item, act.version)
+    return shop, item
+
+
+def open_build(build_id: int, act: Act) -> tuple[Workshop, Build]:
+    # Safe to read before the lock: a build never changes its item.
+    item_id = Build.objects.values_list("item_id", flat=True).get(pk=build_id)
+    shop, item = open_item(item_id, act)
+    return shop, item.build

@@ -1,0 +1,110 @@
+"""Taking orders and confirming them. Both work on many at once, for the sake of imports."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
+
+from django.db import transaction
+
+from builds.services import moves
+from cobaltshop.progress import letters, prompts, records
+from cobaltshop.workflows import notices
+from cobaltshop.workflows.planning import replan
+from cobaltshop.workflows.reviewing import report_holds
+from notifications.models import Call
+from notifications.services import calls
+from orders import services as orders
+from orders.drafts import OrderDraft, parse_order
+from orders.models import Machine, Order
+from orders.services import Arrival
+from sizing import services as sizing
+from sizing.workload import parse_workload
+from workshop import services as workshop
+from workshop.acts import Act
+from workshop.errors import Refused
+from workshop.models import Workshop
+
+
+def order_reader() -> Callable[[object], OrderDraft]:
+    """Reads the API's request shape against today's catalogue. It needs no lock."""
+    return partial(
+        parse_order,
+        machine=Machine.objects.slug_reader(),
+        workload=lambda data: parse_workload(data).as_dict(),
+    )
+
+
+@transaction.atomic
+def place_order(arrival: Arrival, act: Act) -> Order:
+    """An order that has come before, by its source's id for it, is returned as it stands."""
+    shop = workshop.lock()
+    if arrival.external_id:
+        same_id = Order.objects.filter(source=arrival.source, external_id=arrival.external_id)
+        if earlier := same_id.first():
+            if earlier.fingerprint != arrival.fingerprint:
+                raise Refused(f"That key was already used for a different order, {earlier}.")
+            return earlier
+    return place(shop, [arrival], act)[0]
+
+
+def place(shop: Workshop, arrivals: Sequence[Arrival], act: Act) -> list[Order]:
+    """The one way in for new orders. The caller holds the lock."""
+    machines = {machine.slug: machine for machine in Machine.objects.all()}
+    assessor = sizing.Assessor(shop, machines.values())
+    drafts = [arrival.draft for arrival in arrivals]
+    placed = orders.create_orders(arrivals, act.now)
+    items = iter(orders.create_items(placed, drafts, machines))
+    sizings = []
+    wanted: list[calls.Prompt] = []
+    for order, draft in zip(placed, drafts, strict=True):
+        own = list(islice(items, len(draft.items)))
+        advised_at = act.now if draft.advised else None
+        for item, asked in zip(own, draft.items, strict=True):
+            sizings.append(sizing.draft(item, asked.workload, assessor, advised_at))
+        wanted += prompts.for_order(order, own, shop)
+    sizing.store(sizings)
+    if wanted:
+        calls.reconcile(Call.objects.none(), wanted, shop.calendar, act.now)
+    orders.log_all(
+        orders.event(act, order, "placed", f"Order received ({order.source}).") for order in placed
+    )
+    return placed
+
+
+@transaction.atomic
+def confirm_order(order_id: int, act: Act) -> None:
+    shop = workshop.lock()
+    order = records.orders().get(pk=order_id)
+    workshop.refuse_if_stale(order, act.version)
+    confirm(shop, [order], act)
+
+
+def confirm(shop: Workshop, received: Sequence[Order], act: Act, *, tell: bool = True) -> None:
+    """Joins the queue in the order given. The caller holds the lock, and read `records.orders`."""
+    ids = {order.pk for order in received}
+    orders.confirm(received, act.now)
+    moves.enqueue([item for order in received for item in records.live_items(order)], act.now)
+    orders.log_all(orders.event(act, order, "confirmed", "Order confirmed.") for order in received)
+    planned = {build.pk: build for build in replan(shop, act.now, just_confirmed=ids)}
+    if not tell:
+        return
+    report_holds(shop, received, act.now)
+    for order in received:
+        items = records.live_items(order)
+        for item in items:
+            item.build = planned[item.build.pk]
+        letter = letters.confirmed(shop, order, items)
+        notices.tell_customer(shop, order, letter, str(order.pk), act.now)
+
+
+@transaction.atomic
+def take_phone_order(
+    arrival: Arrival, act: Act, *, confirmed: bool, enquiry_id: int | None = None
+) -> Order:
+    """The arrival's id is the form's own, so a second click on Save finds the first order."""
+    order = place_order(arrival, act)
+    if confirmed and order.status == Order.Status.RECEIVED:
+        confirm_order(order.pk, act)
+    if enquiry_id and (enquiry := Call.objects.filter(pk=enquiry_id, order=None).first()):
+        calls.close_as_ordered(enquiry, order, act.now)
+    return order

@@ -1,0 +1,119 @@
+"""Replanning: the step that follows every change to the queue."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from django.db import transaction
+
+from builds.models import Build
+from builds.services import dates, moves
+from cobaltshop.progress import letters, prompts, records
+from cobaltshop.progress.queue import Queue
+from cobaltshop.workflows import notices
+from notifications.models import Call
+from notifications.services import calls
+from orders import services as orders
+from orders.models import Event
+from stock import services as stock
+from stock.models import Card
+from workshop import services as workshop
+from workshop.acts import Act
+from workshop.calendar import spoken
+from workshop.models import Workshop
+
+# Long enough to notice and undo a mistyped date.
+DELAY_NOTICE_WAITS = timedelta(minutes=30)
+
+
+def replan(shop: Workshop, now: datetime, just_confirmed: Collection[int] = ()) -> list[Build]:
+    """Returns the queue. Orders just confirmed hear their first date in the confirmation."""
+    queue, act = Queue(shop, now), Act.of_the_shop(now)
+    events = _give_cards(queue, act)
+    slots = queue.plan()
+    promises = queue.first_promises(slots)
+    dates.store_plan(queue.builds, slots, promises)
+    for builds in queue.by_order:
+        promised = {build: promises[build.pk] for build in builds if build.pk in promises}
+        events += [
+            orders.event(act, build.item, "promised", f"Dispatch promised by {spoken(day)}.")
+            for build, day in promised.items()
+        ]
+        if promised and builds[0].item.order_id not in just_confirmed:
+            _announce_first_dates(queue, list(promised))
+        events += _announce_slips(queue, builds, act)
+    standing = Call.objects.filter(reason__in=prompts.ABOUT_THE_QUEUE)
+    calls.reconcile(standing, prompts.for_queue(queue), shop.calendar, now)
+    orders.log_all(events)
+    return queue.builds
+
+
+def _give_cards(queue: Queue, act: Act) -> list[Event]:
+    waiting = [build for build in queue.builds if build.card is None]
+    pairs = list(zip(queue.free_cards, waiting, strict=False))
+    del queue.free_cards[: len(pairs)]
+    return hand_out(pairs, act)
+
+
+def hand_out(pairs: Sequence[tuple[Card, Build]], act: Act) -> list[Event]:
+    stock.reserve([(card, build.item) for card, build in pairs])
+    for card, build in pairs:
+        # A replacement goes straight into the machine that is waiting for it.
+        if build.is_started:
+            stock.mark(card, Card.Status.FITTED)
+            moves.begin_again(build, act.now)
+    return [orders.event(act, build.item, "card", f"Card {card} given.") for card, build in pairs]
+
+
+def _announce_first_dates(queue: Queue, builds: Sequence[Build]) -> None:
+    order = records.orders().get(pk=builds[0].item.order_id)
+    items = [item for item in order.items.all() if records.build_of(item) in builds]
+    letter = letters.scheduled(queue.shop, order, items)
+    notices.tell_customer(queue.shop, order, letter, str(builds[0].pk), queue.now)
+
+
+def _announce_slips(queue: Queue, builds: Sequence[Build], act: Act) -> list[Event]:
+    """One message for the order. While it waits, it is rewritten or withdrawn as the plan moves."""
+    slips, waiting = queue.slips(builds), queue.unsent_notices(builds)
+    if slips == {notice.build_id: notice.new_date for notice in waiting}:
+        return []
+    order = records.orders().get(pk=builds[0].item.order_id)
+    notices.take_back_delay(order, queue.now)
+    given = dates.give_dates(slips, queue.now + DELAY_NOTICE_WAITS)
+    queue.replace_notices(waiting, given)
+    if not given:
+        return [orders.event(act, order, "delayed", "The delay was undone before we told them.")]
+    live = records.live_items(order)
+    new_dates = {item: slips[item.build.pk] for item in live if item.build.pk in slips}
+    letter = letters.delayed(queue.shop, order, new_dates)
+    notices.tell_customer(queue.shop, order, letter, str(given[0].pk), queue.now, given[0].goes_at)
+    return [
+        orders.event(act, item, "delayed", f"Delayed to {spoken(day) if day else 'no set date'}.")
+        for item, day in new_dates.items()
+    ]
+
+
+@transaction.atomic
+def refresh_dates(now: datetime) -> None:
+    replan(workshop.lock(), now)
+
+
+@dataclass(frozen=True)
+class Slip:
+    build: Build
+    was: date
+
+
+@transaction.atomic
+def who_would_slip(change: Callable[[], object], now: datetime) -> list[Slip]:
+    """Makes the change for real, sees whose dates got worse, and rolls it all back."""
+    refresh_dates(now)
+    before = dict(Build.objects.open().values_list("pk", "estimated_dispatch_date"))
+    change()
+    slips = [
+        Slip(build, was)
+        for build in records.builds().filter(pk__in=before).order_by("-priority", "id")
+        if (was := before[build.pk]) and (build.estimated_dispatch_date or date.max) > was
+    ]
+    transaction.set_rollback(True)
+    return slips

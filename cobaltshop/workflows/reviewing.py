@@ -1,0 +1,37 @@
+"""Bringing an order's status and calls into line after a change. Steps for other workflows."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from cobaltshop.progress import prompts, records
+from cobaltshop.workflows import notices
+from cobaltshop.workflows.planning import replan
+from notifications.models import Call, Message
+from notifications.services import calls
+from orders import services as orders
+from orders.models import Order
+from workshop.models import Workshop
+
+Kind = Message.Kind
+
+
+def review(shop: Workshop, order: Order, now: datetime) -> None:
+    if (status := records.status_of(order)) != order.status:
+        orders.set_status(order, status)
+    if not order.is_open:
+        notices.withdraw(order, [Kind.CONFIRMED, Kind.SCHEDULED, Kind.DELAYED])
+        calls.close_all(order.calls.filter(reason=Call.Reason.CANCELLATION), now)
+    in_shop = [item for item in order.items.all() if records.is_in_shop(item)]
+    standing = order.calls.filter(reason__in=prompts.ABOUT_AN_ORDER)
+    calls.reconcile(standing, prompts.for_order(order, in_shop, shop), shop.calendar, now)
+    report_holds(shop, [order], now)
+    replan(shop, now)
+
+
+def report_holds(shop: Workshop, among: Sequence[Order], now: datetime) -> None:
+    """A held build costs the customer days, so its call does not wait for the morning list."""
+    builds = (records.build_of(item) for order in among for item in order.items.all())
+    held = [build.item_id for build in builds if build and build.held_for_sizing]
+    waiting = Call.objects.open().filter(reason=Call.Reason.SIZING, item__in=held)
+    for call in {call.order_id: call for call in waiting.select_related("order")}.values():
+        notices.alert_adviser(shop, call, now)

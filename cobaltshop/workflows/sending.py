@@ -1,0 +1,165 @@
+"""Sending the outbox, and hearing back. No transaction or lock is ever held across the network."""
+
+import logging
+from datetime import datetime
+from time import monotonic
+from uuid import UUID
+
+from django.db import transaction
+
+from cobaltshop.progress import letters
+from cobaltshop.workflows import notices
+from cobaltshop.workflows.calls import report_enquiry
+from notifications import timing
+from notifications.models import Call, Message
+from notifications.services import attempts, calls, outbox
+from notifications.transports import email, sms
+from notifications.transports.errors import TransportError, Trouble
+from orders import services as orders
+from orders.drafts import Contact
+from orders.models import Order
+from workshop import services as workshop
+from workshop.acts import Act
+from workshop.errors import Refused
+from workshop.models import Workshop
+
+log = logging.getLogger(__name__)
+Channel, Status = Message.Channel, Message.Status
+
+# Leases count from the sweep's `now`, so a sweep must end long before one could.
+SWEEP_SECONDS = 30
+STOP_WORDS = {"STOP", "STOPALL", "UNSUBSCRIBE", "CANCEL", "END", "QUIT", "REVOKE", "OPTOUT"}
+START_WORDS = {"START", "UNSTOP", "YES"}
+# These can only be about texts. CANCEL or YES may be about the order, so a person reads those.
+ONLY_ABOUT_TEXTS = {"STOP", "STOPALL", "UNSUBSCRIBE", "OPTOUT", "START", "UNSTOP"}
+
+
+def send_due(now: datetime) -> None:
+    shop, deadline = Workshop.objects.get(), monotonic() + SWEEP_SECONDS
+    for message in Message.objects.due(now)[:500]:
+        if monotonic() > deadline:
+            break
+        try:
+            (_send if message.status == Status.PENDING else _settle)(shop, message, now)
+            _follow_up(message, now)
+        except Exception:
+            log.exception("Message %s could not be handled", message.pk)
+
+
+def _send(shop: Workshop, message: Message, now: datetime) -> None:
+    by_text = message.channel == Channel.SMS
+    sleeps = by_text and message.kind != Message.Kind.TRIAL
+    wakes_at = timing.after_quiet_hours(now, shop.quiet_from, shop.quiet_until) if sleeps else now
+    if why := outbox.obstacle(message):
+        attempts.close(message, Status.NOT_SENT, why)
+    elif now - message.created_at > timing.OLD_NEWS_AFTER:
+        attempts.close(message, Status.FAILED, "It waited so long that it may be old news.")
+    elif wakes_at > now:
+        attempts.postpone(message, wakes_at)
+    elif attempts.claim(message, now):
+        try:
+            attempts.accepted(message, (sms if by_text else email).send(message), now)
+        except TransportError as error:
+            attempts.refused(message, error, now)
+            _note_opt_out(message, error, now)
+
+
+def _settle(shop: Workshop, message: Message, now: datetime) -> None:
+    """The lease ended with no clear answer. A mail server cannot be asked; Twilio can."""
+    if not attempts.postpone(message, now + timing.LEASE):
+        return
+    try:
+        found = sms.find(message) if message.channel == Channel.SMS else []
+    except TransportError as error:
+        attempts.still_unclear(message, error, now)
+        return
+    for sid, status, code in found:
+        if not Message.objects.filter(provider_id=sid).exists():
+            hear_status(message.key, sid, status, code, now)
+            return
+    attempts.no_trace(message, now)
+
+
+@transaction.atomic
+def hear_status(key: UUID | None, sid: str, status: str, code: int | None, now: datetime) -> None:
+    """Twilio's word on a text. Reports come late, twice and in any order, so they only move up."""
+    workshop.lock()
+    texts = Message.objects.filter(channel=Channel.SMS)
+    message = (texts.filter(key=key) if key else texts.filter(provider_id=sid)).first()
+    if message is None or not sid:
+        return
+    attempts.accepted(message, sid, now)
+    if status == "delivered":
+        attempts.delivered(message)
+    elif status in ("undelivered", "failed") and sid == message.provider_id:
+        error = sms.failure(code)
+        if not attempts.undelivered(message, error):
+            return
+        _note_opt_out(message, error, now)
+        first_try = message.cause == message.first_cause
+        if error.trouble is Trouble.TEMPORARY and first_try and message.can_be_resent:
+            outbox.repeat(message, message.recipient, now, now + timing.HANDSET_RETRY_AFTER)
+    _follow_up(message, now)
+
+
+def _note_opt_out(message: Message, error: TransportError, now: datetime) -> None:
+    if error.trouble is Trouble.OPTED_OUT:
+        outbox.opt_out(message.recipient, now)
+
+
+def _follow_up(message: Message, now: datetime) -> None:
+    if message.order_id is None or message.kind not in outbox.URGENT:
+        return
+    if message.status in (Status.SENT, Status.DELIVERED):
+        missed = Call.objects.open().filter(order=message.order_id, reason=Call.Reason.UNREACHABLE)
+        calls.close_all(missed, now)
+    elif message.went_nowhere:
+        with transaction.atomic():
+            shop = workshop.lock()
+            theirs = Message.objects.filter(order=message.order_id, kind=message.kind)
+            same = [other for other in theirs if other.first_cause == message.first_cause]
+            notices.ring_if_unreachable(shop, same, now)
+
+
+@transaction.atomic
+def hear_reply(sid: str, phone: str, body: str, opt_out_type: str, now: datetime) -> None:
+    shop = workshop.lock()
+    order = Order.objects.filter(phone=phone).order_by("id").last()
+    if not outbox.keep_reply(sid, phone, body, order, now):
+        return
+    word = body.strip().upper()
+    if (opt_out_type or word) in STOP_WORDS:
+        outbox.opt_out(phone, now)
+    elif (opt_out_type or word) in START_WORDS:
+        outbox.opt_in(phone)
+    if word not in ONLY_ABOUT_TEXTS:
+        who, script = Contact("", phone=phone), "They sent the shop a text."
+        report_enquiry(shop, calls.enquire(who, script, body, shop.calendar, now, order=order), now)
+
+
+@transaction.atomic
+def resend(message_id: int, act: Act) -> Message:
+    """A customer's goes to the details now on the order, so correct those first."""
+    workshop.lock()
+    message = Message.objects.get(pk=message_id)
+    recipient = message.recipient
+    if message.order and message.is_for_customer:
+        recipient = outbox.addresses_of(message.order).get(Channel(message.channel), "")
+    again = outbox.repeat(message, recipient, act.now, act.now)
+    if why := outbox.obstacle(again):
+        raise Refused(f"It cannot be sent. {why}")
+    orders.log(act, message.order, "message", f"Sent again: {message}.")
+    return again
+
+
+@transaction.atomic
+def dismiss(message_id: int, act: Act) -> None:
+    message = Message.objects.get(pk=message_id)
+    if message.status != Status.FAILED:
+        raise Refused("Only a failed message can be dismissed.")
+    outbox.dismiss(message)
+    orders.log(act, message.order, "message", f"Failure dismissed: {message}.")
+
+
+def send_trial(act: Act, *, to: outbox.Addresses) -> None:
+    outbox.post(letters.trial(Workshop.objects.get()), to, f"trial:{act.now.isoformat()}", act.now)

@@ -1,0 +1,48 @@
+"""The jobs that the clock asks for. Celery beat and the embedded timer run this same table.
+
+Each asks the database what is due, so running one late, twice or in two places does no harm.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.contrib.sessions.models import Session
+
+from cobaltshop.workflows import calls, checking, planning, sending
+from workshop import services as workshop
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    run: Callable[[datetime], object]
+    every_seconds: int = 60
+
+
+def tidy(now: datetime) -> None:
+    workshop.forget_tallies(now)
+    Session.objects.filter(expire_date__lt=now).delete()
+
+
+# Messages come last, so that one pass also sends what the others wrote.
+SWEEPS = {
+    "dates": Sweep(planning.refresh_dates),
+    "stress_tests": Sweep(checking.remind_builders),
+    "calls": Sweep(calls.send_digest),
+    "tidy": Sweep(tidy),
+    "messages": Sweep(sending.send_due, every_seconds=5),
+}
+
+
+def run_sweep(name: str, now: datetime) -> bool:
+    """A sweep that breaks is logged and shows as stopped; it never takes the others with it."""
+    try:
+        SWEEPS[name].run(now)
+        workshop.note_sweep(name, now)
+    except Exception:
+        log.exception("The %s sweep failed", name)
+        return False
+    return True
