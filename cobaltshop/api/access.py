@@ -1,0 +1,35 @@
+"""Who may call what, and how often."""
+
+from typing import Any
+
+from django.utils import timezone
+from rest_framework.permissions import SAFE_METHODS, BasePermission
+from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
+
+from cobaltshop.visitors import address_of
+from cobaltshop.workflows.doors import admit
+from workshop.models import Role, User
+
+
+class HasRole(BasePermission):
+    """A view names the role that `reads` and the one that `writes`. If it forgets, the owner."""
+
+    message = "Your role does not allow this."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        role = getattr(view, "reads" if request.method in SAFE_METHODS else "writes", Role.OWNER)
+        return isinstance(request.user, User) and request.user.holds(role)
+
+
+class VisitorThrottle(BaseThrottle):
+    """Holds callers without a token to the view's `limit`."""
+
+    def allow_request(self, request: Request, view: Any) -> bool:
+        self.limit = view.limit
+        return request.user.is_authenticated or admit(
+            self.limit, address_of(request), timezone.now()
+        )
+
+    def wait(self) -> float:
+        return float(self.limit.per.total_seconds())

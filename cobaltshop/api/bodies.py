@@ -1,0 +1,208 @@
+"""What callers send."""
+
+from collections.abc import Callable
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers as s
+
+from builds.carriers import CARRIERS
+from builds.models import StressTest
+from notifications.models import Call
+from orders import drafts
+from orders.postcodes import Zone
+from sizing.workload import FIELDS, Offload, Optimizer, Precision, Task, parse_workload
+from workshop import text
+from workshop.errors import Invalid
+
+
+class Text(s.CharField):
+    def __init__(self, max_length: int = drafts.LONGEST_NOTE, **kwargs: Any) -> None:
+        super().__init__(max_length=max_length, **kwargs)
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return text.paragraphs(data, self.max_length or drafts.LONGEST_NOTE)
+        except ValueError as error:
+            raise s.ValidationError(str(error)) from None
+
+
+class Optional(Text):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=False, allow_blank=True, **kwargs)
+
+
+# These shapes only document. The shop's own parsers, which every way in shares, do the checking.
+
+
+class Workload(s.Serializer[Any]):
+    model = s.CharField(required=False, help_text="A known name fills in the size.")
+    params_b = s.FloatField(required=False, help_text="Billions of parameters.")
+    task = s.ChoiceField(list(Task), required=False)
+    precision = s.ChoiceField(list(Precision), required=False)
+    optimizer = s.ChoiceField(list(Optimizer), required=False)
+    offload = s.ChoiceField(list(Offload), required=False)
+    grad_checkpointing = s.BooleanField(required=False)
+    tied_embeddings = s.BooleanField(required=False)
+
+    def get_fields(self) -> dict[str, Any]:
+        """Every other field of a workload is a count."""
+        declared = super().get_fields()
+        return {name: declared.get(name) or s.IntegerField(required=False) for name in FIELDS}
+
+
+class Customer(s.Serializer[Any]):
+    name = s.CharField()
+    email = s.CharField(required=False, allow_blank=True, help_text="This or the phone is needed.")
+    phone = s.CharField(required=False, allow_blank=True)
+    organisation = s.CharField(required=False, allow_blank=True)
+
+
+class Address(s.Serializer[Any]):
+    line1 = s.CharField()
+    line2 = s.CharField(required=False, allow_blank=True)
+    town = s.CharField()
+    postcode = s.CharField()
+
+
+class NewItem(s.Serializer[Any]):
+    machine = s.CharField(help_text="`cobalt` or `cobalt-max`.")
+    workload = Workload(required=False, allow_null=True)
+    price = s.DecimalField(9, 2, required=False, help_text="If agreed; else the catalogue's.")
+
+
+class NewOrder(s.Serializer[Any]):
+    customer = Customer()
+    address = Address()
+    items = NewItem(many=True)
+    needed_by = s.DateField(required=False, allow_null=True)
+    po_number = Optional(max_length=60)
+    notes = Optional()
+    advised = s.BooleanField(required=False, help_text="The adviser has been through the workload.")
+
+
+def parsed(shape: type[s.Serializer[Any]], parse: Callable[[Any], object], **kwargs: Any) -> Any:
+    @extend_schema_field(shape)
+    class Parsed(s.Field[Any, Any, Any, Any]):
+        def to_internal_value(self, data: Any) -> object:
+            try:
+                return parse(data)
+            except Invalid as error:
+                raise Invalid(error.under(str(self.field_name))) from None
+            except ValueError as error:
+                raise s.ValidationError(str(error)) from None
+
+    return Parsed(**kwargs)
+
+
+class Strict(s.Serializer[Any]):
+    """A misspelt field is an error, so that nothing sent is silently lost."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if unknown := [name for name in data if name not in self.fields]:
+            raise Invalid(dict.fromkeys(unknown, "There is no such field."))
+        return super().to_internal_value(data)
+
+
+class Body(Strict):
+    version = s.IntegerField(
+        required=False, help_text="The record's `version` when you read it. A stale one gets 409."
+    )
+
+
+class Question(Strict):
+    workload = parsed(Workload, parse_workload, required=False, allow_null=True)
+    machine = Optional(max_length=50, allow_null=True)
+
+
+class Reason(Body):
+    reason = Text()
+
+
+class Note(Strict):
+    note = Text()
+
+
+class Details(Body):
+    needed_by = s.DateField(required=False, allow_null=True)
+    po_number = Optional(max_length=60)
+    notes = Optional()
+
+
+class NewAddress(Body):
+    address = parsed(Address, drafts.parse_address)
+    zone = s.ChoiceField(list(Zone), required=False, help_text="Overrules the postcode's zone.")
+
+
+class NewContact(Body):
+    contact = parsed(Customer, drafts.parse_contact)
+
+
+class NewWorkload(Body):
+    workload = parsed(Workload, parse_workload)
+
+
+class NewPrice(Body):
+    price = s.DecimalField(9, 2, min_value=0, allow_null=True)
+
+
+class Switch(Body):
+    machine = s.SlugField()
+    reason = Optional()
+
+
+class Memory(Body):
+    installed_gb = s.IntegerField(required=False, min_value=1, max_value=4096)
+    speed_mts = s.IntegerField(required=False, min_value=1, max_value=20_000)
+    dmidecode = s.CharField(required=False, max_length=200_000)
+
+
+class Bench(Body):
+    bench = s.IntegerField(required=False, min_value=1, help_text="Else any that is free.")
+
+
+class TestResult(Body):
+    passed = s.BooleanField()
+    interrupted = s.BooleanField(required=False, help_text="It did not fail: it was cut short.")
+    note = Optional()
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        passed, interrupted = attrs.pop("passed"), attrs.pop("interrupted", False)
+        if passed and interrupted:
+            raise s.ValidationError({"interrupted": "An interrupted test cannot pass."})
+        results = StressTest.Result
+        otherwise = results.INTERRUPTED if interrupted else results.FAILED
+        return attrs | {"result": results.PASSED if passed else otherwise}
+
+
+class Parcel(Body):
+    carrier = s.ChoiceField(list(CARRIERS))
+    tracking_number = Text(max_length=80)
+    unusual = s.BooleanField(required=False, help_text="Skips the format and check-digit tests.")
+
+
+class NewCard(Strict):
+    serial = Text(max_length=200)
+    delivery = s.IntegerField(required=False, allow_null=True, min_value=1)
+
+
+class NewDelivery(Strict):
+    supplier = Text(max_length=100)
+    quantity = s.IntegerField(min_value=1, max_value=10_000)
+    expected_date = s.DateField()
+
+
+class DeliveryChange(Body):
+    supplier = Text(max_length=100, required=False)
+    quantity = s.IntegerField(min_value=1, max_value=10_000, required=False)
+    expected_date = s.DateField(required=False)
+    cancelled = s.BooleanField(required=False, help_text="No more cards will come.")
+
+
+class Outcome(Body):
+    outcome = s.ChoiceField(Call.Outcome.values)
+    note = Optional()
+    machine = s.SlugField(required=False, help_text="With `switch`.")
+
+    def validate_outcome(self, value: str) -> Call.Outcome:
+        return Call.Outcome(value)

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from rest_framework import exceptions, status
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from workshop.errors import Invalid, Refused
+
+
+class TooLarge(exceptions.APIException):
+    status_code = status.HTTP_413_REQUEST_ENTITY_TOO_LARGE
+
+
+def reply_to(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Invalid):
+        problems = {field: [why] for field, why in error.errors.items()}
+        return Response(problems, status.HTTP_400_BAD_REQUEST)
+    if isinstance(error, Refused):
+        return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+    # Workflows read by id under the lock, so that is where a wrong id shows.
+    if isinstance(error, ObjectDoesNotExist):
+        error = exceptions.NotFound()
+    return exception_handler(error, context)

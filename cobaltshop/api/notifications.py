@@ -1,0 +1,45 @@
+import django_filters as filters
+from django.db.models import QuerySet
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+
+from cobaltshop.api import bodies, replies
+from cobaltshop.api.views import Resource, move
+from cobaltshop.workflows import calls, sending
+from notifications.models import Call, Message
+from workshop.models import Role
+
+
+class CallFilter(filters.FilterSet):  # type: ignore[misc]
+    order = filters.CharFilter("order__reference")
+    reason = filters.ChoiceFilter(choices=Call.Reason.choices)
+    status = filters.ChoiceFilter(method="with_status", choices=[("open", ""), ("closed", "")])
+
+    def with_status(self, found: QuerySet[Call], name: str, value: str) -> QuerySet[Call]:
+        return found.filter(closed_at__isnull=value == "open")
+
+
+class Calls(ListModelMixin, RetrieveModelMixin, Resource):
+    reads = writes = Role.SALES
+    queryset = Call.objects.select_related("order")
+    serializer_class = replies.Call
+    filterset_class = CallFilter
+
+    resolve = move("resolve", calls.resolve_call, "Records how the call went.", bodies.Outcome)
+
+
+class MessageFilter(filters.FilterSet):  # type: ignore[misc]
+    order = filters.CharFilter("order__reference")
+
+    class Meta:
+        model = Message
+        fields = ["kind", "channel", "status"]
+
+
+class Messages(ListModelMixin, RetrieveModelMixin, Resource):
+    reads = writes = Role.SALES
+    queryset = Message.objects.select_related("order").defer("html")
+    serializer_class = replies.Message
+    filterset_class = MessageFilter
+
+    resend = move("resend", sending.resend, "Queues a copy, to the order's present details.")
+    dismiss = move("dismiss", sending.dismiss, "Takes a failure off the Today page.")

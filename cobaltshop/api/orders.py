@@ -1,0 +1,87 @@
+import django_filters as filters
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from cobaltshop.api import bodies, replies
+from cobaltshop.api.views import Resource, act_of, move, read
+from cobaltshop.progress import records, search
+from cobaltshop.workflows import building, orders, placing, sizing
+from orders.drafts import parse_details
+from orders.models import Order
+from orders.services import Arrival
+from workshop.errors import Invalid
+from workshop.models import Role
+from workshop.text import line
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location="header",
+    description="Sent again with the same order, it returns the first; with another, 409.",
+)
+
+
+class OrderFilter(filters.FilterSet):  # type: ignore[misc]
+    status = filters.ChoiceFilter(choices=Order.Status.choices)
+    q = filters.CharFilter(method="search", label="Anything that the admin's search box takes.")
+
+    def search(self, found: QuerySet[Order], name: str, value: str) -> QuerySet[Order]:
+        return found.filter(pk__in=search.order_ids(value))
+
+
+class Orders(ListModelMixin, RetrieveModelMixin, Resource):
+    reads = writes = Role.SALES
+    queryset = records.orders_with_checks()
+    serializer_class = replies.Order
+    filterset_class = OrderFilter
+    lookup_field = "reference"
+    lookup_value_regex = "[A-Z0-9-]{1,20}"
+
+    def target(self) -> int:
+        return Order.objects.values_list("pk", flat=True).get(reference=self.kwargs["reference"])
+
+    @extend_schema(request=bodies.NewOrder, parameters=[IDEMPOTENCY_KEY])
+    def create(self, request: Request) -> Response:
+        """Takes an order and assesses each machine. It joins the queue when it is confirmed."""
+        draft = placing.order_reader()(request.data)
+        arrival = Arrival(draft, "api", _idempotency_key(request), draft.digest())
+        return self.reply(placing.place_order(arrival, act_of(request)).pk, 201)
+
+    @extend_schema(request=bodies.Details)
+    def partial_update(self, request: Request, reference: str) -> Response:
+        """Changes the needed-by date, the purchase order or the notes."""
+        act, details = read(bodies.Details, request)
+        orders.change_details(pk := self.target(), act, details=parse_details(details))
+        return self.reply(pk)
+
+    confirm = move("confirm", placing.confirm_order, "Queues its machines and tells the customer.")
+    cancel = move("cancel", orders.cancel_order, "Cancels what has not left.", bodies.Reason)
+    address = move("address", orders.change_address, "Changes the address.", bodies.NewAddress)
+    contact = move("contact", orders.change_contact, "Changes who we tell.", bodies.NewContact)
+    notes = move("notes", orders.add_note, "Adds a staff note to the history.", bodies.Note)
+    replace_link = move("replace-link", orders.replace_link, "Replaces a leaked tracking link.")
+    move_up = move(
+        "move-up", building.move_up, "Puts it first in the queue.", bodies.Reason, writes=Role.OWNER
+    )
+
+
+class Items(RetrieveModelMixin, Resource):
+    """One machine of an order."""
+
+    reads = writes = Role.SALES
+    queryset = records.items()
+    serializer_class = replies.Item
+
+    workload = move("workload", sizing.change_workload, "Assesses it again.", bodies.NewWorkload)
+    switch = move("switch", sizing.switch_machine, "Changes the model.", bodies.Switch)
+    price = move("price", sizing.change_price, "Records an agreed price.", bodies.NewPrice)
+    cancel = move("cancel", orders.cancel_machine, "Cancels this machine alone.", bodies.Reason)
+
+
+def _idempotency_key(request: Request) -> str:
+    try:
+        return line(request.headers.get("Idempotency-Key", ""), 255)
+    except ValueError as error:
+        raise Invalid({"Idempotency-Key": str(error)}) from None

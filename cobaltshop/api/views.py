@@ -1,0 +1,59 @@
+"""What the API's views have in common."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import GenericViewSet
+
+from cobaltshop.api.bodies import Body, Strict
+from cobaltshop.api.parsing import BODY_LIMIT
+from workshop.acts import Act
+from workshop.models import Role
+
+
+def read(body: type[serializers.Serializer[Any]], request: Request) -> tuple[Act, dict[str, Any]]:
+    """The act, and the rest of the body as a workflow's keyword arguments."""
+    given = body(data=request.data)
+    given.is_valid(raise_exception=True)
+    values = dict(given.validated_data)
+    return act_of(request, values.pop("version", None)), values
+
+
+def act_of(request: Request, version: int | None = None) -> Act:
+    return Act(request.user.get_username(), timezone.now(), version)
+
+
+class Resource(GenericViewSet[Any]):
+    reads: Role | None = Role.OWNER
+    writes: Role | None = Role.OWNER
+    body_limit = BODY_LIMIT
+    lookup_value_regex = "[0-9]{1,18}"
+
+    def target(self) -> int:
+        """The id of the record in the address."""
+        return int(self.kwargs["pk"])
+
+    def reply(self, pk: int, status: int = 200) -> Response:
+        """The record as it stands once the workflow has committed."""
+        return Response(self.get_serializer(self.get_queryset().get(pk=pk)).data, status)
+
+
+def move(
+    path: str, workflow: Callable[..., object], summary: str, body: type[Strict] = Body, **view: Any
+) -> Any:
+    """A POST route that passes its body to one workflow and returns the record."""
+
+    def post(self: Resource, request: Request, **_: str) -> Response:
+        act, values = read(body, request)
+        pk = self.target()
+        workflow(pk, act, **values)
+        return self.reply(pk)
+
+    post.__name__, post.__doc__ = view.pop("name", path.replace("-", "_")), summary
+    return extend_schema(request=body)(action(["POST"], True, url_path=path, **view)(post))
