@@ -1,0 +1,1 @@
+"""The pages that customers see. They all work without JavaScript."""

@@ -1,0 +1,10 @@
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from cobaltshop.web.pages import page
+from orders.models import Machine
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    return page(request, "home", machines=Machine.objects.all())

@@ -1,0 +1,25 @@
+"""What the public pages have in common."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from cobaltshop.visitors import address_of
+from cobaltshop.workflows.doors import admit
+from workshop.limits import Limit
+from workshop.models import Workshop
+
+
+def page(request: HttpRequest, name: str, status: int = 200, **context: Any) -> HttpResponse:
+    shop = context.pop("shop", None) or Workshop.objects.get()
+    return render(request, f"web/{name}.html", {"shop": shop, **context}, status=status)
+
+
+def turned_away(request: HttpRequest, limit: Limit) -> HttpResponse | None:
+    if admit(limit, address_of(request), timezone.now()):
+        return None
+    response = page(request, "too_many", 429)
+    response["Retry-After"] = int(limit.per.total_seconds())
+    return response

@@ -1,0 +1,75 @@
+"""Which machine do I need?"""
+
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from cobaltshop.forms import WorkloadForm
+from cobaltshop.progress import advice
+from cobaltshop.progress.queue import Queue
+from cobaltshop.web.forms import CallMeForm
+from cobaltshop.web.pages import page, turned_away
+from cobaltshop.workflows import calls
+from sizing.workload import FIELDS, Workload
+from workshop import limits
+from workshop.models import Workshop
+
+
+def link_to(workload: Mapping[str, object], name: str = "sizing") -> str:
+    return f"{reverse(name)}?{urlencode(workload or {'task': ''})}"
+
+
+# The POST stores nothing. It is there because a pasted config is too long for an address.
+@csrf_exempt
+@require_http_methods(["GET", "HEAD", "POST"])
+def which_machine(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST" and not request.GET.keys() & set(FIELDS):
+        return page(request, "sizing", form=WorkloadForm())
+    if refusal := turned_away(request, limits.QUESTIONS_PER_VISITOR):
+        return refusal
+    form = WorkloadForm(request.POST if request.method == "POST" else request.GET)
+    if not form.is_valid():
+        return page(request, "sizing", 400, form=form)
+    if request.method == "POST":
+        return redirect(link_to(form.workload.as_dict()))
+    return _answer(request, form.workload)
+
+
+def _answer(request: HttpRequest, workload: Workload) -> HttpResponse:
+    shop = Workshop.objects.get()
+    answer = advice.on(shop, workload, None, for_staff=False)
+    options = answer.assessment["alternatives"]
+    return page(
+        request,
+        "sizing",
+        shop=shop,
+        form=WorkloadForm(initial=workload.as_dict()),
+        advice=answer,
+        alternatives=[(o["text"], link_to(o["workload"])) for o in options],
+        quote=Queue(shop, timezone.now()).quotes()[0],
+        share_url=settings.PUBLIC_URL + link_to(workload.as_dict()),
+        call_url=link_to(workload.as_dict(), "ask_for_call"),
+        call_form=CallMeForm(),
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def ask_for_call(request: HttpRequest) -> HttpResponse:
+    about = WorkloadForm(request.GET)
+    if not about.is_valid():
+        return page(request, "sizing", 400, form=about)
+    form = CallMeForm(request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        status = 400 if form.is_bound else 200
+        return page(request, "call_me", status, call_form=form, workload=about.workload)
+    if refusal := turned_away(request, limits.FORMS_PER_VISITOR):
+        return refusal
+    calls.ask_for_call(form.contact, form.cleaned_data["said"], about.workload, timezone.now())
+    return page(request, "call_me", asked=True, back_url=link_to(about.workload.as_dict()))

@@ -1,0 +1,15 @@
+from django.urls import path, re_path
+
+from cobaltshop.web import health, home, sizing, tracking
+
+_ORDER = r"^track/(?P<reference>[A-Z0-9-]{1,20})/(?P<secret>[a-z0-9]{1,64})/"
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("sizing/", sizing.which_machine, name="sizing"),
+    path("sizing/call/", sizing.ask_for_call, name="ask_for_call"),
+    path("track/", tracking.find_order, name="find_order"),
+    re_path(_ORDER + "$", tracking.order_page, name="tracking"),
+    re_path(_ORDER + "workload/$", tracking.declare_workload, name="declare_workload"),
+    path("healthz", health.healthz),
+]
