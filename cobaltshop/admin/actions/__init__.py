@@ -1,0 +1,24 @@
+"""Every button in the admin, by the kind of record that it acts on."""
+
+from typing import Any
+
+from cobaltshop.admin.actions import builds, notifications, orders, shop, stock
+from cobaltshop.admin.actions.base import Subject
+
+SUBJECTS: dict[str, Subject[Any]] = {
+    "order": orders.ORDER,
+    "orderitem": orders.ITEM,
+    "build": builds.BUILD,
+    "stresstest": builds.TEST,
+    "card": stock.CARD,
+    "delivery": stock.DELIVERY,
+    "call": notifications.CALL,
+    "message": notifications.MESSAGE,
+    "workshop": shop.SETTINGS,
+    "machine": shop.MACHINE,
+    "timeoff": shop.TIME_OFF,
+    "authtoken": shop.TOKEN,
+    "stock": stock.NEW_STOCK,
+    "calendar": shop.NEW_TIME_OFF,
+    "outbox": shop.TRIAL,
+}

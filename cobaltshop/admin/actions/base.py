@@ -1,0 +1,87 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from django import forms
+from django.db import models
+
+from cobaltshop.forms import ShopForm, prose
+from workshop.models import Role
+
+R = TypeVar("R")
+
+
+class ActionForm(ShopForm):
+    def __init__(self, *args: Any, record: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial = self.starting_values(record)
+
+    def starting_values(self, record: Any) -> dict[str, Any]:
+        return {}
+
+    def arguments(self) -> dict[str, Any]:
+        """The workflow's keyword arguments. May raise Invalid."""
+        return self.cleaned_data
+
+
+class ReasonForm(ActionForm):
+    reason = prose("Why?")
+
+
+class EditForm(ActionForm):
+    """Some of a model's own fields. The workflow checks them together, and saves them."""
+
+    model: ClassVar[type[models.Model]]
+    names: ClassVar[list[str]]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields |= forms.fields_for_model(self.model, self.names)
+        for field in self.fields.values():
+            if isinstance(field, forms.DateField):
+                field.widget = day_picker()
+            elif isinstance(field, forms.TimeField):
+                field.widget = forms.TimeInput({"type": "time"}, "%H:%M")
+
+    def starting_values(self, record: Any) -> dict[str, Any]:
+        return forms.model_to_dict(record, self.names) if record else {}
+
+    def arguments(self) -> dict[str, Any]:
+        return {"changes": self.cleaned_data}
+
+
+def day_picker() -> forms.DateInput:
+    return forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+
+@dataclass(frozen=True)
+class Action(Generic[R]):
+    """A button and its workflow. `offered` only hides the button: the workflow decides."""
+
+    name: str
+    label: str
+    role: Role | None
+    workflow: Callable[..., object]
+    offered: Callable[[R], object] = lambda record: True
+    form: type[ActionForm] | None = None
+    about: str = ""
+    tone: Literal["main", "plain", "danger"] = "plain"
+    # Its form is optional, so the button posts at once.
+    one_click: bool = False
+    # Shows whose dates would get worse, and asks again before saving.
+    previews: bool = False
+    # Given what the workflow returned, says what went wrong although the step was recorded.
+    warning: Callable[[Any], str] = lambda result: ""
+
+
+@dataclass(frozen=True)
+class Subject(Generic[R]):
+    """A kind of record, and what can be done to one. With no model, its actions create things."""
+
+    model: type[models.Model] | None
+    actions: list[Action[R]]
+    home: Callable[[R], str]
+    version: Callable[[R], int | None] = lambda record: getattr(record, "version", None)
+
+    def action(self, name: str) -> Action[R] | None:
+        return next((action for action in self.actions if action.name == name), None)

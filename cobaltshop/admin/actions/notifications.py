@@ -1,0 +1,63 @@
+"""What sales can do about a call, and about a message that did not arrive."""
+
+from functools import partial
+
+from cobaltshop.admin.actions.base import Action, ActionForm, Subject
+from cobaltshop.admin.links import page, page_of
+from cobaltshop.forms import prose
+from cobaltshop.workflows import calls, sending
+from notifications.models import Call, Message
+from workshop.models import Role
+
+Outcome = Call.Outcome
+
+
+class OutcomeForm(ActionForm):
+    note = prose("What was agreed?", required=False)
+
+
+def _outcome(outcome: Call.Outcome, label: str, *, sizing: bool | None) -> Action[Call]:
+    return Action(
+        outcome.value,
+        label,
+        Role.SALES,
+        partial(calls.resolve_call, outcome=outcome),
+        lambda call: call.is_open and sizing in (None, call.reason == Call.Reason.SIZING),
+        OutcomeForm,
+        tone="plain" if outcome == Outcome.NO_ANSWER else "main",
+        one_click=True,
+    )
+
+
+CALL = Subject[Call](
+    Call,
+    [
+        _outcome(Outcome.KEEP, "Keeps it", sizing=True),
+        _outcome(Outcome.SWITCH, "Switches model", sizing=True),
+        _outcome(Outcome.DONE, "Done", sizing=False),
+        _outcome(Outcome.NO_ANSWER, "No answer", sizing=None),
+    ],
+    lambda call: page("calls"),
+)
+
+MESSAGE = Subject[Message](
+    Message,
+    [
+        Action(
+            "resend",
+            "Send again",
+            Role.SALES,
+            sending.resend,
+            lambda m: m.can_be_resent,
+            tone="main",
+        ),
+        Action(
+            "dismiss",
+            "Dismiss",
+            Role.SALES,
+            sending.dismiss,
+            lambda message: message.status == Message.Status.FAILED and not message.dealt_with,
+        ),
+    ],
+    page_of,
+)

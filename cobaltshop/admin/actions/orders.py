@@ -1,0 +1,209 @@
+"""What sales can do to an order, and to one of its machines."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+
+from cobaltshop.admin.actions.base import Action, ActionForm, ReasonForm, Subject, day_picker
+from cobaltshop.admin.links import page_of
+from cobaltshop.forms import ShopForm, WorkloadForm, prose
+from cobaltshop.progress import records
+from cobaltshop.workflows import building, orders, placing, sizing
+from orders.drafts import parse_address, parse_contact, parse_details
+from orders.models import Machine, Order, OrderItem
+from orders.postcodes import Zone
+from workshop.models import Role
+from workshop.phones import printed
+
+
+class Part(ShopForm):
+    def part(self, of: type[forms.Form]) -> dict[str, Any]:
+        return {name: self.cleaned_data.get(name) for name in of.base_fields}
+
+
+class ContactFields(Part):
+    name = forms.CharField()
+    organisation = forms.CharField(required=False)
+    phone = forms.CharField(required=False, widget=forms.TelInput)
+    email = forms.CharField(required=False, widget=forms.EmailInput)
+
+
+class AddressFields(Part):
+    line1 = forms.CharField(label="Address")
+    line2 = forms.CharField(label="Address, second line", required=False)
+    town = forms.CharField()
+    postcode = forms.CharField()
+
+
+class DetailFields(Part):
+    needed_by = forms.DateField(required=False, widget=day_picker())
+    po_number = forms.CharField(label="Purchase order", required=False)
+    notes = prose("Notes", required=False)
+
+
+class ContactForm(ActionForm, ContactFields):
+    def starting_values(self, order: Order) -> dict[str, Any]:
+        return asdict(order.contact) | {"phone": printed(order.phone)}
+
+    def arguments(self) -> dict[str, Any]:
+        return {"contact": parse_contact(self.cleaned_data)}
+
+
+class AddressForm(ActionForm, AddressFields):
+    zone = forms.TypedChoiceField(
+        label="Delivery zone",
+        choices=[("", "Go by the postcode"), *((zone.value, zone.label) for zone in Zone)],
+        coerce=Zone,
+        empty_value=None,
+        required=False,
+    )
+
+    def starting_values(self, order: Order) -> dict[str, Any]:
+        return asdict(order.address) | {"zone": order.zone if order.zone_was_overruled else ""}
+
+    def arguments(self) -> dict[str, Any]:
+        return {
+            "address": parse_address(self.part(AddressFields)),
+            "zone": self.cleaned_data["zone"],
+        }
+
+
+class DetailsForm(ActionForm, DetailFields):
+    def starting_values(self, order: Order) -> dict[str, Any]:
+        return forms.model_to_dict(order, list(self.base_fields))
+
+    def arguments(self) -> dict[str, Any]:
+        return {"details": parse_details(self.cleaned_data)}
+
+
+class NoteForm(ActionForm):
+    note = prose("Note", help_text="Only staff see it.")
+
+
+class NewWorkloadForm(ActionForm, WorkloadForm):
+    def starting_values(self, item: OrderItem) -> dict[str, Any]:
+        return dict(item.sizing.workload)
+
+    def arguments(self) -> dict[str, Any]:
+        return {"workload": self.workload}
+
+
+def machine_choice() -> forms.ChoiceField:
+    return forms.ChoiceField(choices=lambda: Machine.objects.values_list("slug", "name"))
+
+
+def price_field(**kwargs: Any) -> forms.DecimalField:
+    return forms.DecimalField(
+        label="Agreed price, £",
+        required=False,
+        min_value=0,
+        max_digits=9,
+        decimal_places=2,
+        **kwargs,
+    )
+
+
+class SwitchForm(ActionForm):
+    machine = machine_choice()
+    reason = prose("Why?")
+
+    def starting_values(self, item: OrderItem) -> dict[str, Any]:
+        return {"machine": Machine.objects.exclude(pk=item.machine_id)[0].slug}
+
+
+class PriceForm(ActionForm):
+    price = price_field()
+
+    def starting_values(self, item: OrderItem) -> dict[str, Any]:
+        return {"price": item.price}
+
+
+def _is_open(order: Order) -> bool:
+    return order.is_open
+
+
+ORDER = Subject[Order](
+    Order,
+    [
+        Action(
+            "confirm",
+            "Confirm order",
+            Role.SALES,
+            placing.confirm_order,
+            lambda order: order.status == Order.Status.RECEIVED,
+            tone="main",
+        ),
+        Action("note", "Add a note", Role.SALES, orders.add_note, form=NoteForm),
+        Action("contact", "Change contact", Role.SALES, orders.change_contact, form=ContactForm),
+        Action(
+            "address", "Change address", Role.SALES, orders.change_address, _is_open, AddressForm
+        ),
+        Action("details", "Change details", Role.SALES, orders.change_details, form=DetailsForm),
+        Action(
+            "move-up",
+            "Move to the front",
+            Role.OWNER,
+            building.move_up,
+            lambda order: order.status == Order.Status.CONFIRMED,
+            ReasonForm,
+            "If it has no card, it takes an unfitted one from the back of the queue.",
+            previews=True,
+        ),
+        Action(
+            "replace-link",
+            "Replace tracking link",
+            Role.SALES,
+            orders.replace_link,
+            form=ActionForm,
+            about="The old link stops working, and the customer is sent the new one.",
+        ),
+        Action(
+            "cancel",
+            "Cancel order",
+            Role.SALES,
+            orders.cancel_order,
+            _is_open,
+            ReasonForm,
+            "Every machine that has not left is cancelled, and the customer is told.",
+            "danger",
+        ),
+    ],
+    page_of,
+)
+
+ITEM = Subject[OrderItem](
+    OrderItem,
+    [
+        Action(
+            "workload",
+            "Change workload",
+            Role.SALES,
+            sizing.change_workload,
+            records.is_in_shop,
+            NewWorkloadForm,
+            "The machine is assessed again, and what was agreed about it lapses.",
+        ),
+        Action(
+            "switch",
+            "Switch model",
+            Role.SALES,
+            sizing.switch_machine,
+            records.is_in_shop,
+            SwitchForm,
+            "The cases differ, so a machine that was begun is built again. It keeps its card.",
+        ),
+        Action("price", "Change price", Role.SALES, sizing.change_price, form=PriceForm),
+        Action(
+            "cancel",
+            "Cancel this machine",
+            Role.SALES,
+            orders.cancel_machine,
+            records.is_in_shop,
+            ReasonForm,
+            "The rest of the order stands. The customer is told.",
+            "danger",
+        ),
+    ],
+    lambda item: page_of(item.order),
+)

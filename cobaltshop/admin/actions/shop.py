@@ -1,0 +1,113 @@
+"""What the owner can do to the shop itself."""
+
+from typing import Any
+
+from knox.models import AuthToken
+
+from cobaltshop.admin.actions.base import Action, ActionForm, EditForm, Subject
+from cobaltshop.admin.links import page
+from cobaltshop.forms import ParsedField
+from cobaltshop.workflows import sending, shop
+from notifications.models import Message
+from orders.drafts import parse_email
+from orders.models import Machine
+from workshop.errors import Invalid
+from workshop.models import Role, TimeOff, Workshop
+from workshop.phones import parse_phone, printed
+
+
+def _editable(model: Any) -> list[str]:
+    return [field.name for field in model._meta.fields if field.editable and not field.primary_key]
+
+
+class SettingsForm(EditForm):
+    model = Workshop
+    names = _editable(Workshop)
+
+    def starting_values(self, shop: Workshop) -> dict[str, Any]:
+        phones = {name: printed(getattr(shop, name)) for name in ("phone", "adviser_mobile")}
+        return super().starting_values(shop) | phones
+
+
+class MachineForm(EditForm):
+    model = Machine
+    names = _editable(Machine)
+
+
+class TimeOffForm(EditForm):
+    model = TimeOff
+    names = _editable(TimeOff)
+
+
+class TrialForm(ActionForm):
+    email = ParsedField(parse_email, required=False)
+    mobile = ParsedField(parse_phone, required=False, max_length=40)
+
+    def arguments(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        to = {Message.Channel.EMAIL: given["email"], Message.Channel.SMS: given["mobile"]}
+        if not any(to.values()):
+            raise Invalid({"email": "Give an email address, a mobile number or both."})
+        return {"to": {channel: address for channel, address in to.items() if address}}
+
+
+def _settings_page(record: object) -> str:
+    return page("settings")
+
+
+SETTINGS = Subject[Workshop](
+    Workshop,
+    [
+        Action(
+            "change",
+            "Change settings",
+            Role.OWNER,
+            lambda _, act, changes: shop.change_settings(act, changes=changes),
+            form=SettingsForm,
+            previews=True,
+        )
+    ],
+    _settings_page,
+)
+MACHINE = Subject[Machine](
+    Machine,
+    [Action("change", "Change", Role.OWNER, shop.change_machine, form=MachineForm)],
+    _settings_page,
+)
+TIME_OFF = Subject[TimeOff](
+    TimeOff, [Action("remove", "Remove", Role.OWNER, shop.remove_time_off)], _settings_page
+)
+TOKEN = Subject[AuthToken](
+    AuthToken,
+    [
+        Action(
+            "revoke",
+            "Revoke",
+            Role.OWNER,
+            shop.revoke_token,
+            form=ActionForm,
+            about="Whatever uses this token stops working at once.",
+            tone="danger",
+        )
+    ],
+    _settings_page,
+)
+NEW_TIME_OFF = Subject[None](
+    None,
+    [
+        Action(
+            "time-off",
+            "Add a closure or days off",
+            Role.OWNER,
+            shop.add_time_off,
+            form=TimeOffForm,
+            previews=True,
+        )
+    ],
+    _settings_page,
+)
+TRIAL = Subject[None](
+    None,
+    [Action("trial", "Send a test", Role.OWNER, sending.send_trial, form=TrialForm)],
+    lambda _: page("notifications_message_changelist"),
+)

@@ -1,0 +1,81 @@
+"""What staff can do to a card, and to a supplier's delivery."""
+
+from cobaltshop.admin.actions.base import Action, ActionForm, EditForm, ReasonForm, Subject
+from cobaltshop.admin.links import page
+from cobaltshop.workflows import stock
+from stock.models import Card, Delivery
+from workshop.models import Role
+
+
+class NewDeliveryForm(EditForm):
+    model = Delivery
+    names = ["supplier", "quantity", "expected_date"]
+
+
+class DeliveryForm(NewDeliveryForm):
+    names = [*NewDeliveryForm.names, "cancelled"]
+
+
+def _in_cancelled_machine(card: Card) -> bool:
+    return bool(card.item and card.item.cancelled_at)
+
+
+CARD = Subject[Card](
+    Card,
+    [
+        Action(
+            "take-out",
+            "Card is out",
+            Role.BUILDER,
+            stock.take_out_card,
+            _in_cancelled_machine,
+            tone="main",
+        ),
+        Action(
+            "quarantine",
+            "Faulty",
+            Role.BUILDER,
+            stock.quarantine_card,
+            lambda c: c.is_good,
+            ReasonForm,
+        ),
+        Action(
+            "send-back",
+            "Returned to supplier",
+            Role.BUILDER,
+            stock.return_card,
+            lambda card: card.status == Card.Status.QUARANTINED,
+            ActionForm,
+        ),
+        Action(
+            "restock",
+            "Back in stock",
+            Role.BUILDER,
+            stock.restock_card,
+            lambda c: c.is_faulty,
+            ReasonForm,
+        ),
+    ],
+    lambda card: page("stock"),
+)
+
+DELIVERY = Subject[Delivery](
+    Delivery,
+    [Action("change", "Change", Role.SALES, stock.save_delivery, form=DeliveryForm, previews=True)],
+    lambda delivery: page("stock"),
+)
+
+NEW_STOCK = Subject[None](
+    None,
+    [
+        Action(
+            "order-cards",
+            "Record cards on order",
+            Role.SALES,
+            lambda act, changes: stock.save_delivery(None, act, changes=changes),
+            form=NewDeliveryForm,
+            about="The plan counts on them from the morning after they are due.",
+        )
+    ],
+    lambda _: page("stock"),
+)

@@ -1,0 +1,70 @@
+"""Template tags that draw the actions which this reader may take on a record."""
+
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
+
+from django import template
+from django.db.models import Model
+from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from builds.models import Build, StressTest
+from cobaltshop.admin import links
+from cobaltshop.admin.actions import SUBJECTS
+from cobaltshop.admin.actions.base import Action
+from cobaltshop.admin.site import staff
+from cobaltshop.progress import records
+from orders.models import OrderItem
+
+register = template.Library()
+register.filter("page", links.page_of)
+
+
+@register.simple_tag
+def flags(*items: OrderItem) -> str:
+    found = dict.fromkeys(flag for item in items for flag in records.flags_of(item))
+    return format_html_join(" ", '<span class="tag {1}">{0}</span>', found)
+
+
+@register.simple_tag(takes_context=True)
+def buttons(context: template.Context, record: Model | str, *only: str, form: str = "act") -> str:
+    """`only` takes actions' names or tones. A string for `record` names a subject with no model."""
+    return buttons_for(context["request"], record, *only, form=form)
+
+
+def buttons_for(request: HttpRequest, record: Model | str, *only: str, form: str = "act") -> str:
+    kind = record if isinstance(record, str) else str(record._meta.model_name)
+    subject, user = SUBJECTS[kind], staff(request)
+    path = f"/admin/do/{kind}/{'new' if isinstance(record, str) else record.pk}/"
+    back = "" if isinstance(record, str) else f"?next={quote(request.get_full_path())}"
+    offered = (
+        [_button(action, f"{path}{action.name}/{back}", subject.version(record), form)]
+        for action in subject.actions
+        if (not only or action.name in only or action.tone in only)
+        and user.holds(action.role)
+        and action.offered(record)
+    )
+    return format_html_join("", "{}", offered)
+
+
+def _button(action: Action[Any], url: str, version: int | None, form: str) -> SafeString:
+    if action.form and not action.one_click:
+        return format_html('<a class="btn {}" href="{}">{}</a>', action.tone, url, action.label)
+    # It submits a form that stands elsewhere on the page, so it can sit inside any other.
+    return format_html(
+        '<button class="btn {}" form="{}" formaction="{}" name="version" value="{}">{}</button>',
+        *(action.tone, form, url, version or "", action.label),
+    )
+
+
+@register.filter
+def hours_done(test: StressTest, now: datetime) -> int:
+    return test.hours_done(now)
+
+
+@register.simple_tag(takes_context=True)
+def next_step(context: template.Context, build: Build) -> str:
+    """The one button that moves a machine on."""
+    return buttons(context, build.running_test or build, "main")

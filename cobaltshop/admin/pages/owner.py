@@ -1,0 +1,47 @@
+"""The owner's pages."""
+
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from knox.models import AuthToken
+
+from cobaltshop.admin.site import site
+from cobaltshop.progress import previews
+from cobaltshop.progress.report import report
+from notifications.transports import email, sms
+from orders.models import Machine
+from workshop.calendar import local_date
+from workshop.models import Role, TimeOff, User, Workshop
+
+PERIODS = {"30": 30, "90": 90, "365": 365}
+
+
+@site.page("report/", "report", Role.OWNER)
+def report_page(request: HttpRequest) -> HttpResponse:
+    days = PERIODS.get(request.GET.get("days", ""), 90)
+    charts = report(timezone.now() - timedelta(days=days), Workshop.objects.get().calendar)
+    return site.show(
+        request, "report", "Report", charts=charts, days=days, periods=PERIODS.values()
+    )
+
+
+@site.page("settings/", "settings", Role.OWNER)
+def settings_page(request: HttpRequest) -> HttpResponse:
+    return site.show(
+        request,
+        "settings",
+        "Settings",
+        shop=Workshop.objects.get(),
+        machines=Machine.objects.all(),
+        time_off=TimeOff.objects.filter(last_date__gte=local_date(timezone.now())).reverse(),
+        staff=User.objects.filter(is_active=True).order_by("username"),
+        tokens=AuthToken.objects.select_related("user").order_by("created"),
+        providers={"Email": email.is_set_up(), "SMS": sms.is_set_up()},
+    )
+
+
+@site.page("settings/messages/", "previews", Role.OWNER)
+def message_previews(request: HttpRequest) -> HttpResponse:
+    shown = previews.of_every_kind(Workshop.objects.get(), timezone.now())
+    return site.show(request, "previews", "What customers are sent", previews=shown)

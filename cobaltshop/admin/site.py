@@ -1,0 +1,121 @@
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, NamedTuple
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils import timezone
+from unfold.sites import UnfoldAdminSite
+
+from workshop.acts import Act
+from workshop.models import Role, User
+
+View = Callable[..., HttpResponse]
+
+
+class Place(NamedTuple):
+    title: str
+    icon: str
+    path: str
+    role: Role | None = None
+
+
+MENU = {
+    "": [
+        Place("Today", "today", "/admin/"),
+        Place("Board", "view_kanban", "/admin/board/"),
+        Place("Timeline", "view_timeline", "/admin/timeline/"),
+        Place("Stock", "inventory_2", "/admin/stock/"),
+    ],
+    "Sales": [
+        Place("Phone order", "add_call", "/admin/phone-order/", Role.SALES),
+        Place("Calls", "call", "/admin/calls/", Role.SALES),
+        Place("Orders", "receipt_long", "/admin/orders/order/", Role.SALES),
+        Place("Customers", "group", "/admin/orders/customer/", Role.SALES),
+        Place("Messages", "mail", "/admin/notifications/message/", Role.SALES),
+        Place("Web shop inbox", "storefront", "/admin/orders/webhook/", Role.SALES),
+    ],
+    "Workshop": [
+        Place("Builds", "build", "/admin/builds/build/"),
+        Place("Cards", "memory", "/admin/stock/card/"),
+        Place("Import", "upload_file", "/admin/import/"),
+    ],
+    "Owner": [
+        Place("Report", "bar_chart", "/admin/report/", Role.OWNER),
+        Place("Settings", "settings", "/admin/settings/", Role.OWNER),
+    ],
+}
+
+
+def staff(request: HttpRequest) -> User:
+    """For views behind the admin's sign-in."""
+    if not isinstance(request.user, User):
+        raise PermissionDenied
+    return request.user
+
+
+def require(request: HttpRequest, role: Role | None) -> None:
+    if not staff(request).holds(role):
+        raise PermissionDenied
+
+
+def act_of(request: HttpRequest, version: int | None = None) -> Act:
+    return Act(staff(request).username, timezone.now(), version)
+
+
+class ShopSite(UnfoldAdminSite):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.pages: list[URLPattern] = []
+        self.disable_action("delete_selected")
+
+    def page(self, route: str, name: str, role: Role | None) -> Callable[[View], View]:
+        """Adds a page that only this role may open. None lets in any member of staff."""
+
+        def add(view: View) -> View:
+            @wraps(view)
+            def guarded(request: HttpRequest, **captured: Any) -> HttpResponse:
+                require(request, role)
+                return view(request, **captured)
+
+            self.pages.append(path(route, self.admin_view(guarded), name=name))
+            return view
+
+        return add
+
+    def get_urls(self) -> list[URLPattern]:
+        # Ours come first, so that they replace the stock front page and search.
+        return [*self.pages, *super().get_urls()]
+
+    def show(
+        self, request: HttpRequest, template: str, title: str, /, **context: Any
+    ) -> HttpResponse:
+        context = {**self.each_context(request), "title": title, **context}
+        return TemplateResponse(request, f"admin/shop/{template}.html", context)
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        menu = list(_menu(request.user, request.path)) if isinstance(request.user, User) else []
+        return {**super().each_context(request), "menu": menu, "now": timezone.now()}
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """The menu goes by job, not by app, so nothing needs this list."""
+        return []
+
+    def app_index(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect("admin:index")
+
+
+def _menu(user: User, here: str) -> Iterator[tuple[str, list[tuple[Place, bool]]]]:
+    paths = [place.path for places in MENU.values() for place in places]
+    current = max(
+        (p for p in paths if here.startswith(p) and p != "/admin/"), key=len, default=here
+    )
+    for heading, places in MENU.items():
+        if allowed := [(p, p.path == current) for p in places if user.holds(p.role)]:
+            yield heading, allowed
+
+
+site = ShopSite()

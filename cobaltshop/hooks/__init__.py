@@ -1,0 +1,1 @@
+"""Webhooks from outside services. Each checks its signature before it reads anything."""

@@ -1,0 +1,12 @@
+from django.urls import include, path
+
+from cobaltshop.admin.urls import site
+
+urlpatterns = [
+    path("", include("cobaltshop.web.urls")),
+    path("api/v1/", include("cobaltshop.api.urls")),
+    path("admin/", site.urls),
+    path("hooks/", include("cobaltshop.hooks.urls")),
+]
+
+handler404 = "cobaltshop.web.errors.not_found"
