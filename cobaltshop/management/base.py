@@ -1,0 +1,58 @@
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from workshop.acts import Act
+from workshop.errors import Invalid, Refused
+
+_MIGRATION_LOCK = 5090
+
+
+class ShopCommand(BaseCommand):
+    """Works on a brand-new shop, and turns the shop's refusals into one line and exit status 1."""
+
+    requires_system_checks = []
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            bring_up_to_date()
+            return super().execute(*args, **options)
+        except (Invalid, Refused) as error:
+            raise CommandError(str(error)) from None
+        except OperationalError as error:
+            raise CommandError(f"The database could not be used: {error}") from None
+
+    @property
+    def act(self) -> Act:
+        return Act("the command line", timezone.now())
+
+
+def bring_up_to_date() -> None:
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        with _one_at_a_time():
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Commands that start together would otherwise all try to create the same tables."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+            try:
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+    else:
+        # An empty SQLite file is a lock that works on every system and dies with its holder.
+        with closing(sqlite3.connect(settings.DATA_DIR / "migrate.lock", timeout=600)) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            yield
