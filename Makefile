@@ -1,0 +1,36 @@
+# Needs only Python 3.11 to 3.13 and make. Pick an interpreter with: make demo PYTHON=python3.13
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo run test lint bench drill
+
+demo: .venv/installed
+	$(BIN)/cobaltshop demo $(ARGS)
+
+run: .venv/installed
+	$(BIN)/cobaltshop serve $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings=tests.settings
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.pages $(ARGS)
+
+drill: .venv/installed-dev
+	$(BIN)/python -m benchmarks.drill $(ARGS)
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	touch $@

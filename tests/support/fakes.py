@@ -1,0 +1,150 @@
+"""Twilio's Messages API and a mail server, on loopback, able to misbehave to order.
+
+Each takes its next behaviours from `script`, and behaves well when that is empty.
+"""
+
+import asyncio
+import email
+import email.policy
+import json
+import secrets
+import threading
+from collections import deque
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.message import EmailMessage
+from email.utils import format_datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+from urllib.parse import parse_qsl, urlsplit
+
+from aiosmtpd.controller import Controller
+
+from tests.support.servers import free_port
+
+
+class FakeTwilio:
+    """Behaviours: `(status, body)` refuses; "drop" hangs up without taking the text; "hang up",
+    "stall", "html" and "empty" take the text and then spoil the answer.
+    """
+
+    SID = "AC" + "0" * 32
+    TOKEN = "fake-twilio-token"
+
+    def __init__(self) -> None:
+        self.texts: list[dict[str, Any]] = []
+        self.script: deque[str | tuple[int, Any]] = deque()
+        self.can_list = True
+        self.stall_seconds = 30.0
+        self.closing = threading.Event()
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), type("H", (_Api,), {"fake": self}))
+        self.settings = {
+            "TWILIO_ACCOUNT_SID": self.SID,
+            "TWILIO_AUTH_TOKEN": self.TOKEN,
+            "TWILIO_FROM": "+447700900000",
+            "TWILIO_API_URL": f"http://127.0.0.1:{self.server.server_port}",
+        }
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.closing.set()
+        self.server.shutdown()
+        self.server.server_close()
+
+    def take(self, form: dict[str, str]) -> dict[str, Any]:
+        text = {
+            "sid": f"SM{secrets.token_hex(16)}",
+            "to": form["To"],
+            "body": form["Body"],
+            "status": "queued",
+            "error_code": None,
+            "callback": form.get("StatusCallback"),
+            "date_created": format_datetime(datetime.now(UTC)),
+        }
+        self.texts.append(text)
+        return text
+
+
+class _Api(BaseHTTPRequestHandler):
+    fake: FakeTwilio
+
+    def do_POST(self) -> None:
+        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        behaviour = self.fake.script.popleft() if self.fake.script else "accept"
+        if isinstance(behaviour, tuple):
+            self.reply(*behaviour)
+        elif behaviour != "drop":
+            text = self.fake.take(form)
+            if behaviour == "stall":
+                self.fake.closing.wait(self.fake.stall_seconds)
+            answers: dict[str, Any] = {"accept": text, "html": "<html>", "empty": {}}
+            if behaviour in answers:
+                self.reply(201, answers[behaviour])
+
+    def do_GET(self) -> None:
+        to = dict(parse_qsl(urlsplit(self.path).query))["To"]
+        found = [text for text in reversed(self.fake.texts) if text["to"] == to]
+        if self.fake.can_list:
+            self.reply(200, {"messages": found, "next_page_uri": None})
+        else:
+            self.reply(503, "<html>")
+
+    def reply(self, status: int, body: Any) -> None:
+        content = (body if isinstance(body, str) else json.dumps(body)).encode()
+        with suppress(ConnectionError):
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+    def log_message(self, *args: Any) -> None:
+        pass
+
+
+class FakeMail:
+    """Behaviours: "MAIL 550", "RCPT 450" or "DATA 554" refuse at that step; "hang up" and "stall"
+    take the email and then spoil the answer.
+    """
+
+    def __init__(self) -> None:
+        self.emails: list[EmailMessage] = []
+        self.script: deque[str] = deque()
+        self.stall_seconds = 30.0
+        self.port = free_port()
+        self.url = f"smtp://127.0.0.1:{self.port}"
+        self.controller = Controller(self, "127.0.0.1", self.port, server_hostname="localhost")
+
+    def __enter__(self) -> Self:
+        self.controller.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.controller.stop()
+
+    def _refusal(self, step: str) -> str:
+        due = self.script and self.script[0].startswith(step)
+        return f"{self.script.popleft().split()[1]} Refused" if due else ""
+
+    async def handle_MAIL(self, server: Any, session: Any, envelope: Any, *sender: Any) -> str:
+        if refusal := self._refusal("MAIL"):
+            return refusal
+        envelope.mail_from = sender[0]
+        return "250 OK"
+
+    async def handle_RCPT(self, server: Any, session: Any, envelope: Any, *to: Any) -> str:
+        if refusal := self._refusal("RCPT"):
+            return refusal
+        envelope.rcpt_tos.append(to[0])
+        return "250 OK"
+
+    async def handle_DATA(self, server: Any, session: Any, envelope: Any) -> str:
+        if refusal := self._refusal("DATA"):
+            return refusal
+        self.emails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        if self.script and self.script[0] in ("hang up", "stall"):
+            await asyncio.sleep(self.stall_seconds if self.script.popleft() == "stall" else 0)
+            server.transport.close()
+        return "250 OK"

@@ -1,0 +1,110 @@
+"""Runs a shop through its workflows, on a clock that the test moves."""
+
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+from django.utils import timezone
+
+from builds.models import Build, StressTest
+from builds.stages import Stage
+from cobaltshop.workflows import building, checking, dispatching, placing, stock
+from cobaltshop.workflows.shop import change_settings
+from cobaltshop.workflows.sweeps import SWEEPS
+from notifications.models import Call, Message
+from orders.models import Order
+from orders.services import Arrival
+from tests.support.samples import PARCEL, order_body
+from workshop.acts import Act
+
+MONDAY = datetime(2027, 3, 1, 10, tzinfo=UTC)
+
+
+class Shop:
+    def __init__(self, clock):
+        self.clock, self.numbers = clock, count(1)
+
+    @property
+    def act(self):
+        return Act("tester", timezone.now())
+
+    def wait(self, **duration):
+        self.clock.shift(timedelta(**duration))
+
+    def go_to(self, *when):
+        self.clock.move_to(datetime(*when, tzinfo=UTC))
+
+    def sweep(self, *names):
+        """Unlike the real runner, this lets an error through."""
+        for name in names or [name for name in SWEEPS if name != "backup"]:
+            SWEEPS[name].run(timezone.now())
+
+    def set(self, **changes):
+        change_settings(self.act, changes=changes)
+
+    def cards(self, how_many=1, delivery=None):
+        serials = [f"SN-{next(self.numbers):04}" for _ in range(how_many)]
+        return stock.receive_cards(serials, self.act, delivery_id=delivery and delivery.pk)
+
+    def delivery(self, quantity, expected_date):
+        fields = {"supplier": "Example Parts", "quantity": quantity, "expected_date": expected_date}
+        return stock.save_delivery(None, self.act, changes=fields)
+
+    def place(self, *items, **more):
+        draft = placing.order_reader()(order_body(*items, **more))
+        return placing.place_order(Arrival(draft, "api"), self.act)
+
+    def order(self, *items, **more):
+        """A confirmed order."""
+        order = self.place(*items, **more)
+        placing.confirm_order(order.pk, self.act)
+        return Order.objects.get(pk=order.pk)
+
+    def build(self, *items, at=Stage.QUEUED, **more):
+        """One machine with a card, taken as far as a stage."""
+        self.cards()
+        return self.advance(builds_of(self.order(*items, **more))[0], at)
+
+    def advance(self, build, to):
+        while (build := fresh(build)).stage != to:
+            self.step(build)
+        return build
+
+    def step(self, build):
+        machine = build.item.machine
+        match build.stage:
+            case Stage.QUEUED:
+                building.start(build.pk, self.act)
+            case Stage.ASSEMBLY:
+                building.finish_assembly(build.pk, self.act)
+            case Stage.MEMORY_CHECK:
+                figures = {"installed_gb": machine.ram_gb, "speed_mts": machine.memory_speed_mts}
+                checking.check_memory(build.pk, self.act, **figures)
+            case Stage.STRESS_TEST:
+                self.run_test(build, "passed")
+            case Stage.FINAL_CHECK:
+                building.pack(build.pk, self.act)
+            case Stage.READY:
+                dispatching.dispatch(build.pk, self.act, **PARCEL)
+            case _:
+                dispatching.mark_delivered(build.pk, self.act)
+
+    def run_test(self, build, result, hours=24):
+        test = fresh(build).running_test or checking.start_test(build.pk, self.act)
+        self.wait(hours=hours)
+        checking.record_result(test.pk, self.act, result=StressTest.Result(result))
+
+
+def fresh(record):
+    return type(record).objects.get(pk=record.pk)
+
+
+def builds_of(order):
+    return list(Build.objects.filter(item__order=order).order_by("id"))
+
+
+def messages(kind, **filters):
+    return list(Message.objects.filter(kind=kind, **filters).order_by("id"))
+
+
+def open_calls():
+    return sorted(Call.objects.open().values_list("reason", flat=True))
