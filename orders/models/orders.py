@@ -1,66 +1,12 @@
-from collections.abc import Callable
-from typing import Any, NoReturn
-
 from django.conf import settings
-from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models.functions import Upper
 
 from orders.drafts import Address, Contact
+from orders.models.catalogue import Machine
 from orders.postcodes import Zone, parse_postcode
 from orders.references import new_reference, new_secret
-from workshop.errors import Refused
 from workshop.models import Permanent, PermanentQuerySet, Versioned
-from workshop.text import line
-
-
-class MachineQuerySet(models.QuerySet["Machine"]):
-    def slug_reader(self) -> Callable[[object], str]:
-        """Reads a machine's slug or name, in any case, and gives its slug."""
-        machines = dict(self.values_list("slug", "name"))
-        slugs = {word.casefold(): slug for slug, name in machines.items() for word in (slug, name)}
-
-        def read(value: object) -> str:
-            if slug := slugs.get(line(value, 100).casefold()):
-                return slug
-            raise ValueError(f"There is no machine '{value}'. Choose {' or '.join(machines)}.")
-
-        return read
-
-
-class Machine(Versioned):
-    """A model in the catalogue."""
-
-    slug = models.SlugField(unique=True, editable=False)
-    name = models.CharField(max_length=30)
-    gpu = models.CharField("graphics card", max_length=60)
-    cpu = models.CharField("processor", max_length=60)
-    case = models.CharField(max_length=60)
-    ram_gb = models.PositiveSmallIntegerField("RAM fitted, GB", validators=[MinValueValidator(1)])
-    memory_speed_mts = models.PositiveSmallIntegerField(
-        "memory speed, MT/s", help_text="The memory check passes at this speed or above."
-    )
-    ram_visible_gib = models.FloatField(
-        "RAM that Linux shows, GiB", validators=[MinValueValidator(1)]
-    )
-    ram_budget_gib = models.FloatField("RAM for a job, GiB", validators=[MinValueValidator(1)])
-    vram_gib = models.FloatField("VRAM that PyTorch sees, GiB", validators=[MinValueValidator(1)])
-    price = models.DecimalField(
-        "price, £",
-        max_digits=9,
-        decimal_places=2,
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(0)],
-    )
-
-    objects = MachineQuerySet.as_manager()
-
-    class Meta:
-        ordering = ["ram_gb"]
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class ContactDetails(models.Model):
@@ -177,34 +123,3 @@ class OrderItem(Versioned, Permanent):
 
     def __str__(self) -> str:
         return f"{self.order.reference}/{self.position}"
-
-
-class EventQuerySet(PermanentQuerySet["Event"]):
-    def update(self, **fields: Any) -> NoReturn:
-        raise Refused("The event log is append-only.")
-
-    def erase_details(self) -> int:
-        """The one change that the log allows."""
-        return super().update(detail="")
-
-
-class Event(Permanent):
-    """Who did what, when and why. Anything typed or personal goes in `detail`, never in `text`."""
-
-    order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="events")
-    item = models.ForeignKey(OrderItem, models.PROTECT, null=True, related_name="events")
-    at = models.DateTimeField()
-    by = models.CharField(max_length=150)
-    kind = models.CharField(max_length=30)
-    text = models.TextField()
-    detail = models.TextField(blank=True)
-
-    objects = EventQuerySet.as_manager()
-
-    def __str__(self) -> str:
-        return self.text
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        if not self._state.adding:
-            raise Refused("The event log is append-only.")
-        super().save(*args, **kwargs)

@@ -1,0 +1,75 @@
+from typing import Self
+
+from django.db import models
+
+from orders.models.orders import Order
+from workshop.models import Versioned
+
+
+class WebhookQuerySet(models.QuerySet["Webhook"]):
+    def waiting(self) -> Self:
+        return self.filter(status=Webhook.Status.WAITING).order_by("id")
+
+    def held(self) -> Self:
+        return self.filter(status=Webhook.Status.HELD).order_by("id")
+
+    def about_the_same_sale(self, webhook: "Webhook") -> Self:
+        if not webhook.external_id:
+            return self.filter(pk=webhook.pk)
+        return self.filter(source=webhook.source, external_id=webhook.external_id).order_by("id")
+
+
+class Webhook(Versioned):
+    """One delivery from a web shop, as it came."""
+
+    class Source(models.TextChoices):
+        SHOPIFY = "shopify"
+        WOOCOMMERCE = "woocommerce", "WooCommerce"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        HELD = "held", "Needs attention"
+        DONE = "done"
+        DISMISSED = "dismissed"
+        ERASED = "erased"
+
+    source = models.CharField("web shop", max_length=20, choices=Source)
+    topic = models.CharField(max_length=60, blank=True)
+    # The web shop's id for the order, and the number that its customer knows, with no "#".
+    external_id = models.CharField(max_length=64, blank=True)
+    number = models.CharField(max_length=64, blank=True, db_index=True)
+    body = models.TextField(blank=True)
+    # Repeats are known by content: WooCommerce can give two orders one delivery id.
+    digest = models.CharField(max_length=64, blank=True)
+    received_at = models.DateTimeField()
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    reason = models.TextField(blank=True)
+    order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="webhooks")
+
+    objects = WebhookQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "web shop delivery"
+        verbose_name_plural = "web shop inbox"
+        constraints = [
+            models.UniqueConstraint(
+                name="delivered_once", fields=["source", "digest"], condition=~models.Q(digest="")
+            )
+        ]
+        indexes = [
+            models.Index(fields=["status", "id"], name="webhook_by_status"),
+            models.Index(fields=["source", "external_id"], name="webhook_by_sale"),
+        ]
+
+    def __str__(self) -> str:
+        known_as = f"#{self.number}" if self.number else self.external_id or "delivery"
+        return f"{self.get_source_display()} {known_as}"
+
+    @property
+    def is_held(self) -> bool:
+        return self.status == self.Status.HELD
+
+    @property
+    def can_be_replayed(self) -> bool:
+        return not self.order_id and self.status in (self.Status.HELD, self.Status.DISMISSED)
