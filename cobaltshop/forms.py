@@ -75,9 +75,9 @@ _TASKS = {
     Task.INFERENCE.value: "Run a model (inference)",
     Task.QLORA.value: "Fine-tune with QLoRA",
     Task.LORA.value: "Fine-tune with LoRA",
-    Task.FULL.value: "Train every weight (full training)",
+    Task.FULL.value: "Full training",
     Task.TRAINING.value: "Train, method not decided",
-    Task.OTHER.value: "Something other than language models",
+    Task.OTHER.value: "Not a language model",
 }
 
 

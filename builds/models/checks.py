@@ -66,6 +66,9 @@ class StressTest(Check):
     started_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True, blank=True)
     note = models.TextField(blank=True)
+    # Only a machine that reports for itself has these: peaks and charts, and the silence alarm.
+    readings = models.JSONField(default=dict)
+    silent = models.BooleanField(default=False)
 
     objects = StressTestQuerySet.as_manager()
 

@@ -65,6 +65,11 @@ def _free_bench(benches: int, asked: int | None, planned: int | None) -> int:
 
 
 def end_test(test: StressTest, result: Check.Result, note: str, act: Act, *, by_hand: bool) -> None:
+    if test.result == result == Result.FAILED:
+        # The evidence got there first. What the person saw is still worth keeping.
+        test.note = f"{test.note} {note}".strip()
+        test.save(update_fields=["note"])
+        return
     if not test.is_running:
         raise Refused(f"This test has already ended as {test.result}.")
     if result == Result.PASSED:
@@ -75,7 +80,17 @@ def end_test(test: StressTest, result: Check.Result, note: str, act: Act, *, by_
             )
         moves.advance(test.build, stages.PASS_TEST, act.now)
     test.result, test.note, test.ended_at = result, note, act.now
-    test.by, test.by_hand = act.by, by_hand
+    test.by, test.by_hand, test.silent = act.by, by_hand, False
+    test.save(update_fields=["result", "note", "ended_at", "by", "by_hand", "silent"])
+
+
+def fail_on_evidence(test: StressTest, findings: list[dict[str, str]], act: Act) -> None:
+    """For a run that is under way, or whose pass the machine still rests on."""
+    if test.passed:
+        moves.retest(test.build)
+    test.result, test.findings = Result.FAILED, [*findings, *test.findings]
+    test.by, test.by_hand, test.silent = act.by, False, False
+    test.ended_at = test.ended_at or act.now
     test.save()
 
 

@@ -62,6 +62,10 @@ def step_back(build: Build) -> None:
     _return_to(build, earlier)
 
 
+def retest(build: Build) -> None:
+    _return_to(build, Stage.STRESS_TEST)
+
+
 def rework(build: Build, now: datetime) -> None:
     """A part has changed. A machine that was begun is assembled and checked again."""
     if build.is_started:

@@ -15,11 +15,12 @@ from cobaltshop.admin import links
 from cobaltshop.admin.actions import SUBJECTS
 from cobaltshop.admin.actions.base import Action
 from cobaltshop.admin.site import staff
-from cobaltshop.progress import records
+from cobaltshop.progress import proof, records
 from orders.models import OrderItem
 
 register = template.Library()
 register.filter("page", links.page_of)
+register.filter("charts", proof.charts)
 
 
 @register.simple_tag

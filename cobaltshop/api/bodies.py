@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from builds.carriers import CARRIERS
+from builds.evidence.logs import TOOLS
 from builds.models import StressTest
 from notifications.models import Call
 from orders import drafts
@@ -173,6 +174,20 @@ class TestResult(Body):
         results = StressTest.Result
         otherwise = results.INTERRUPTED if interrupted else results.FAILED
         return attrs | {"result": results.PASSED if passed else otherwise}
+
+
+class ToolOutput(s.CharField):
+    """Kept as it came. A crash leaves NULs in a log, and that log is the one that matters."""
+
+    def run_validation(self, data: Any = s.empty) -> str:
+        if not isinstance(data, str):
+            raise s.ValidationError("Give the tool's output, as text.")
+        return data
+
+
+class NewLog(Body):
+    tool = s.ChoiceField(TOOLS)
+    text = ToolOutput()
 
 
 class Parcel(Body):

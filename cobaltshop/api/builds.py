@@ -5,12 +5,13 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from builds.evidence.logs import MAX_LOG_BYTES
 from builds.models import StressTest
 from builds.stages import Stage
 from cobaltshop.api import bodies, replies
 from cobaltshop.api.views import Resource, move, read
 from cobaltshop.progress import records
-from cobaltshop.workflows import building, checking, dispatching, stock
+from cobaltshop.workflows import bench, building, checking, dispatching, stock
 from workshop.models import Role
 
 
@@ -60,3 +61,11 @@ class StressTests(RetrieveModelMixin, Resource):
         act, values = read(bodies.TestResult, request)
         checking.record_result(int(pk), act, **values)
         return Response(replies.Build(records.builds_with_checks().get(tests=int(pk))).data)
+
+    @extend_schema(request=bodies.NewLog, responses=replies.Log)
+    # JSON's escapes make a log longer than it is.
+    @action(["POST"], True, body_limit=2 * MAX_LOG_BYTES)
+    def logs(self, request: Request, pk: str) -> Response:
+        """Adds a tool's output, of up to 10 MB. A fault in it fails the run."""
+        act, values = read(bodies.NewLog, request)
+        return Response(replies.Log(bench.add_log(int(pk), act, **values)).data)

@@ -3,7 +3,7 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 from rest_framework.exceptions import ParseError
-from rest_framework.parsers import JSONParser
+from rest_framework.parsers import BaseParser
 from rest_framework.utils.json import strict_constant
 
 from cobaltshop.api.errors import TooLarge
@@ -12,8 +12,11 @@ BODY_LIMIT = 256_000
 DEEPEST = 10
 
 
-class BoundedJSONParser(JSONParser):
+class BoundedJSONParser(BaseParser):
     """Takes one JSON object of bounded size and depth. A view may set its own `body_limit`."""
+
+    # Not a JSONParser, which DRF holds to Django's one limit for all forms.
+    media_type = "application/json"
 
     def parse(
         self,

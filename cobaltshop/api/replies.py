@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from builds import models as builds
+from builds.evidence.findings import Outcome
 from builds.stages import Stage
 from cobaltshop.api import bodies
 from notifications import models as notifications
@@ -103,7 +104,25 @@ class StressTest(s.Serializer[builds.StressTest]):
         help_text="Null while running; then `passed`, `failed`, `interrupted` or `incomplete`.",
     )
     by_hand = s.BooleanField()
+    silent = s.BooleanField(help_text="The machine was reporting, and has stopped.")
     findings = Finding(many=True)
+
+
+class Run(s.Serializer[builds.StressTest]):
+    run = s.IntegerField(source="pk")
+    reference = s.CharField(source="build")
+    machine = s.CharField(source="build.item.machine")
+    result = s.SerializerMethodField()
+    findings = Finding(many=True)
+
+    def get_result(self, test: builds.StressTest) -> str:
+        return test.result or "running"
+
+
+class Log(s.Serializer[builds.Log]):
+    finding = s.ChoiceField(list(Outcome), help_text="About this log alone. Clean passes nothing.")
+    findings = Finding(many=True)
+    figures = s.DictField()
 
 
 class Build(s.Serializer[builds.Build]):
@@ -215,4 +234,10 @@ class Message(s.Serializer[notifications.Message]):
 class Workshop(bodies.Body, s.ModelSerializer[workshop.Workshop]):
     class Meta:
         model = workshop.Workshop
+        exclude = ["id"]
+
+
+class PassMarks(bodies.Strict, s.ModelSerializer[builds.PassMarks]):
+    class Meta:
+        model = builds.PassMarks
         exclude = ["id"]

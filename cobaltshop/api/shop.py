@@ -1,15 +1,21 @@
 """The two public questions, and the shop's settings."""
 
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Model
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import ModelSerializer
 from rest_framework.views import APIView
 
+from builds.models import PassMarks
 from cobaltshop.api import bodies, replies
 from cobaltshop.api.access import VisitorThrottle
-from cobaltshop.api.views import act_of, read
+from cobaltshop.api.views import read
 from cobaltshop.progress import advice
 from cobaltshop.progress.queue import Queue
 from cobaltshop.workflows import shop
@@ -48,15 +54,21 @@ class Availability(Public):
 
 class Settings(APIView):
     reads, writes = None, Role.OWNER
-    serializer_class = replies.Workshop
+    serializer_class: type[ModelSerializer[Any]] = replies.Workshop
+    current: Callable[[], Model] = staticmethod(Workshop.objects.get)
+    change: Callable[..., None] = staticmethod(shop.change_settings)
 
     def get(self, request: Request) -> Response:
-        return Response(replies.Workshop(Workshop.objects.get()).data)
+        return Response(self.serializer_class(self.current()).data)
 
     def patch(self, request: Request) -> Response:
-        """Changes the settings that are named, and replans."""
-        given = replies.Workshop(data=request.data, partial=True)
-        given.is_valid(raise_exception=True)
-        changes = dict(given.validated_data)
-        shop.change_settings(act_of(request, changes.pop("version", None)), changes=changes)
+        """Changes the settings that are named."""
+        act, changes = read(self.serializer_class, request, partial=True)
+        self.change(act, changes=changes)
         return self.get(request)
+
+
+class Thresholds(Settings):
+    serializer_class = replies.PassMarks
+    current = staticmethod(PassMarks.current)
+    change = staticmethod(shop.change_pass_marks)

@@ -2,10 +2,11 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from cobaltshop.api import builds, notifications, orders, shop, stock
+from cobaltshop.api import bench, builds, customers, notifications, orders, shop, stock
 
 router = SimpleRouter()
 router.register("orders", orders.Orders)
+router.register("customers", customers.Customers)
 router.register("items", orders.Items)
 router.register("builds", builds.Builds)
 router.register("stress-tests", builds.StressTests)
@@ -18,6 +19,9 @@ urlpatterns = [
     path("sizing/", shop.Sizing.as_view()),
     path("availability/", shop.Availability.as_view()),
     path("workshop/", shop.Settings.as_view()),
+    path("workshop/thresholds/", shop.Thresholds.as_view()),
+    path("bench/start/", bench.Start.as_view()),
+    path("bench/report/", bench.Report.as_view()),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     # The split view has no inline script, so the strict CSP holds here too.
     path("docs/", SpectacularSwaggerSplitView.as_view(template_name="web/api_docs.html")),

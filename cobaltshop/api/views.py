@@ -17,9 +17,11 @@ from workshop.acts import Act
 from workshop.models import Role
 
 
-def read(body: type[serializers.Serializer[Any]], request: Request) -> tuple[Act, dict[str, Any]]:
+def read(
+    body: type[serializers.Serializer[Any]], request: Request, *, partial: bool = False
+) -> tuple[Act, dict[str, Any]]:
     """The act, and the rest of the body as a workflow's keyword arguments."""
-    given = body(data=request.data)
+    given = body(data=request.data, partial=partial)
     given.is_valid(raise_exception=True)
     values = dict(given.validated_data)
     return act_of(request, values.pop("version", None)), values

@@ -8,6 +8,7 @@ from functools import partial
 
 from builds.models import Build, StressTest
 from builds.stages import ROUTE, Stage
+from cobaltshop.demo import bench
 from cobaltshop.workflows import building, calls, checking, dispatching, orders, placing, stock
 from cobaltshop.workflows.shop import change_settings, open_account
 from orders.drafts import Contact
@@ -41,8 +42,8 @@ def build_sample_shop(now: datetime) -> Sample:
     story = Story(now)
     _write(story)
     story.play()
-    on_test = Order.objects.filter(items__build__stage=Stage.STRESS_TEST).latest("id")
-    return Sample(list(LOGINS), password, on_test.tracking_url)
+    tested = Order.objects.get(items__build__stage=Stage.FINAL_CHECK)
+    return Sample(list(LOGINS), password, tested.tracking_url)
 
 
 def _write(story: "Story") -> None:
@@ -54,9 +55,9 @@ def _write(story: "Story") -> None:
     story.machine(ago(15), "cobalt", INFERENCE, Stage.DELIVERED)
     story.machine(ago(12), "cobalt-max", OFFLOAD_3B, Stage.DELIVERED, fails_once=True)
     story.machine(ago(9), "cobalt", QLORA, Stage.DELIVERED)
-    story.machine(ago(6), "cobalt", INFERENCE, Stage.DISPATCHED)
-    story.machine(ago(4), "cobalt-max", OFFLOAD_3B, Stage.READY)
-    story.machine(ago(4) + 2 * HOUR, "cobalt", QLORA, Stage.FINAL_CHECK)
+    story.machine(ago(6), "cobalt", INFERENCE, Stage.DISPATCHED, reports=True)
+    story.machine(ago(4), "cobalt-max", OFFLOAD_3B, Stage.READY, reports=True)
+    story.machine(ago(4) + 2 * HOUR, "cobalt", QLORA, Stage.FINAL_CHECK, reports=True)
     story.machine(ago(3), "cobalt", INFERENCE, Stage.STRESS_TEST, test_at=now - 25 * HOUR)
     story.machine(ago(2), "cobalt-max", OFFLOAD_3B, Stage.STRESS_TEST, test_at=now - 9 * HOUR)
     story.machine(ago(2) + HOUR, "cobalt", QLORA, Stage.MEMORY_CHECK)
@@ -103,10 +104,11 @@ class Story:
         postcode: str = "LS1 4AP",
         test_at: datetime | None = None,
         fails_once: bool = False,
+        reports: bool = False,
     ) -> None:
         """One order, taken as far as `until`. None leaves it unconfirmed."""
         self.buyers += 1
-        sale = Sale(self.buyers)
+        sale = Sale(self.buyers, reports)
         self.at(ordered_at, partial(sale.place, machine, workload, postcode))
         if until:
             self.at(ordered_at, sale.confirm)
@@ -136,14 +138,15 @@ class Story:
 
 
 class Sale:
-    def __init__(self, number: int) -> None:
-        self.number, self.order_id = number, 0
+    def __init__(self, number: int, reports: bool) -> None:
+        """A machine that `reports` runs the bench command. Any other is checked by hand."""
+        self.number, self.reports, self.order_id = number, reports, 0
         # For each stage: working hours since the step before, and the step that reaches it.
         self.steps: dict[Stage, tuple[float, Callable[[Act], object]]] = {
             Stage.ASSEMBLY: (0.5, lambda act: building.start(self.build.pk, act)),
             Stage.MEMORY_CHECK: (4, lambda act: building.finish_assembly(self.build.pk, act)),
             Stage.STRESS_TEST: (1, self.check_memory),
-            Stage.FINAL_CHECK: (0.5, partial(self.end_test, StressTest.Result.PASSED, "")),
+            Stage.FINAL_CHECK: (0.5, self.pass_test),
             Stage.READY: (1, lambda act: building.pack(self.build.pk, act)),
             Stage.DISPATCHED: (7, self.dispatch),
             Stage.DELIVERED: (6, lambda act: dispatching.mark_delivered(self.build.pk, act)),
@@ -186,7 +189,16 @@ class Sale:
         )
 
     def start_test(self, act: Act) -> None:
-        checking.start_test(self.build.pk, act)
+        if self.reports:
+            bench.start(self.build, act.now)
+        else:
+            checking.start_test(self.build.pk, act)
+
+    def pass_test(self, act: Act) -> None:
+        if self.reports:
+            bench.finish(self.build, act.now)
+        else:
+            self.end_test(StressTest.Result.PASSED, "", act)
 
     def fail_test(self, act: Act) -> None:
         self.end_test(StressTest.Result.FAILED, "A power lead was not fully home.", act)

@@ -37,6 +37,9 @@ def parcel(kind: Message.Kind, shop: Workshop, build: Build) -> Letter:
     links = []
     if build.parcel_url:
         links.append(Link(f"Track the parcel with {build.get_carrier_display()}", build.parcel_url))
+    if kind != Kind.RECALLED:
+        page = f"{build.order.tracking_url}certificate/{build.item.position}/"
+        links.append(Link("Your test certificate", page))
     return _to_customer(kind, shop, build.order, links, build=build)
 
 

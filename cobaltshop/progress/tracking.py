@@ -9,6 +9,7 @@ from django.utils.crypto import constant_time_compare
 from builds.models import Build, StressTest
 from builds.stages import Stage
 from cobaltshop.progress import records
+from cobaltshop.progress.proof import Chart, charts
 from orders.models import Order, OrderItem
 from workshop.calendar import local_date
 
@@ -83,6 +84,10 @@ class Machine:
         if test and not (test.is_running or test.passed):
             what = "found a fault" if test.result == test.Result.FAILED else "was not completed"
             return f"Its last stress test {what}, so it will run the full 24 hours again."
+        if test and test.silent:
+            return (
+                "The machine's readings have stopped reaching us, and our builders have been told."
+            )
         reason = records.why_late(build) if build.is_late else build.wait_reason
         return f"{reason[0].upper()}{reason[1:]}." if reason else ""
 
@@ -90,6 +95,16 @@ class Machine:
     def hours_done(self) -> int | None:
         running = self.test and self.test.is_running
         return self.test.hours_done(self.now) if self.test and running else None
+
+    @property
+    def proof(self) -> StressTest | None:
+        """The run that is under way or that passed. One that went wrong is only mentioned."""
+        test = self.test
+        return test if test and (test.is_running or test.passed) else None
+
+    @property
+    def charts(self) -> list[Chart]:
+        return charts(self.proof)
 
     @property
     def dispatched_date(self) -> date | None:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from cobaltshop.forms import WorkloadForm
-from cobaltshop.progress import advice, records, tracking
+from cobaltshop.progress import advice, proof, records, tracking
 from cobaltshop.web.forms import FindOrderForm
 from cobaltshop.web.pages import page, turned_away
 from cobaltshop.workflows import orders, sizing
@@ -43,6 +43,15 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     response = page(request, "order", order=order, machines=machines, invitations=invitations)
     response["Referrer-Policy"] = "no-referrer"
     return response
+
+
+@require_safe
+@by_secret_link
+def certificate(request: HttpRequest, order: Order, position: str) -> HttpResponse:
+    build = get_object_or_404(records.builds(), item__order=order, item__position=position)
+    if (proven := proof.certificate(build)) is None:
+        raise Http404
+    return page(request, "certificate", certificate=proven)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

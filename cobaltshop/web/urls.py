@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from cobaltshop.web import health, home, sizing, tracking
+from cobaltshop.web import bench, health, home, sizing, tracking
 
 _ORDER = r"^track/(?P<reference>[A-Z0-9-]{1,20})/(?P<secret>[a-z0-9]{1,64})/"
 
@@ -11,5 +11,7 @@ urlpatterns = [
     path("track/", tracking.find_order, name="find_order"),
     re_path(_ORDER + "$", tracking.order_page, name="tracking"),
     re_path(_ORDER + "workload/$", tracking.declare_workload, name="declare_workload"),
+    re_path(_ORDER + r"certificate/(?P<position>[0-9]{1,2})/$", tracking.certificate),
+    path("burnin.pyz", bench.command),
     path("healthz", health.healthz),
 ]

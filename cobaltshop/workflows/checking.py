@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 from django.db import transaction
 
 from builds.evidence.memory import judge_dmidecode, judge_figures
-from builds.models import Build, MemoryCheck, StressTest
-from builds.services import checks
+from builds.evidence.run import hand_pass_refusal
+from builds.models import Build, MemoryCheck, StressTest, evidence_of
+from builds.services import checks, evidence
 from builds.stages import Stage
 from cobaltshop.progress import letters, records
 from cobaltshop.workflows import notices
@@ -15,7 +16,7 @@ from cobaltshop.workflows.planning import replan
 from orders import services as orders
 from workshop import services as workshop
 from workshop.acts import Act
-from workshop.errors import Invalid
+from workshop.errors import Invalid, Refused
 from workshop.models import Workshop
 
 # In working time, from the end of the 24 hours.
@@ -41,10 +42,15 @@ def check_memory(
         missing = "speed_mts" if installed_gb else "installed_gb"
         raise Invalid({missing: "Give the size and the speed, or dmidecode's output."})
     check = checks.record_memory(build, verdict, dmidecode, act)
-    text = " ".join([f"Memory check {check.result}{_how(check.by_hand)}.", *check.problems])
-    orders.log(act, build.item, "memory_check", text)
+    log_memory_check(check, act)
     replan(shop, act.now)
     return check
+
+
+def log_memory_check(check: MemoryCheck, act: Act) -> None:
+    how = " (entered by hand)" if check.by_hand else ""
+    text = " ".join([f"Memory check {check.result}{how}.", *check.problems])
+    orders.log(act, check.build.item, "memory_check", text)
 
 
 @transaction.atomic
@@ -58,16 +64,17 @@ def start_test(build_id: int, act: Act, *, bench: int | None = None) -> StressTe
 
 @transaction.atomic
 def record_result(test_id: int, act: Act, *, result: StressTest.Result, note: str = "") -> None:
+    """By hand. It cannot pass a run that the evidence has already ruled out."""
     shop, build = open_build(StressTest.objects.get(pk=test_id).build_id, act)
     test = build.tests.get(pk=test_id)
+    if result == StressTest.Result.PASSED and test.is_running:
+        verdict = evidence.judge(test, evidence_of(test), act.now)
+        if why := hand_pass_refusal(verdict, started_at=test.started_at, now=act.now):
+            raise Refused(why)
     checks.end_test(test, result, note, act, by_hand=True)
-    text = f"Stress test {result} after {test.hours_done(act.now)} hours{_how(True)}."
+    text = f"Stress test {result} after {test.hours_done(act.now)} hours (entered by hand)."
     orders.log(act, build.item, "stress_test", text, note)
     replan(shop, act.now)
-
-
-def _how(by_hand: bool) -> str:
-    return " (entered by hand)" if by_hand else ""
 
 
 @transaction.atomic
@@ -89,6 +96,7 @@ def _reminder(shop: Workshop, build: Build, now: datetime) -> tuple[str, str] | 
             return cause, f"should start its stress test now, on bench {build.planned_bench}"
     elif now >= shop.calendar.add_working_time(test.ends_at, RESULT_OVERDUE_AFTER):
         return f"overdue:{test.pk}", f"is overdue for a test result, and holds bench {test.bench}"
-    elif now >= test.ends_at:
+    # A machine that is reporting will give its own result in a few minutes.
+    elif now >= test.ends_at and (test.silent or not test.readings):
         return f"over:{test.pk}", f"has run its 24 hours on bench {test.bench}"
     return None

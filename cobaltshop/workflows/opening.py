@@ -5,12 +5,14 @@ from cobaltshop.progress import records
 from orders.models import Order, OrderItem
 from workshop import services as workshop
 from workshop.acts import Act
+from workshop.errors import Refused
 from workshop.models import Workshop
 
 
 def open_order(order_id: int, act: Act) -> tuple[Workshop, Order]:
     shop = workshop.lock()
     order = records.orders().get(pk=order_id)
+    _refuse_if_erased(order)
     workshop.claim(order, act.version)
     return shop, order
 
@@ -20,6 +22,7 @@ def open_item(item_id: int, act: Act) -> tuple[Workshop, OrderItem]:
     shop = workshop.lock()
     order = records.orders().get(items=item_id)
     item = next(item for item in order.items.all() if item.pk == item_id)
+    _refuse_if_erased(order)
     workshop.claim(item, act.version)
     return shop, item
 
@@ -29,3 +32,9 @@ def open_build(build_id: int, act: Act) -> tuple[Workshop, Build]:
     item_id = Build.objects.values_list("item_id", flat=True).get(pk=build_id)
     shop, item = open_item(item_id, act)
     return shop, item.build
+
+
+def _refuse_if_erased(order: Order) -> None:
+    # Only a finished order can have been erased, which spares open ones the query.
+    if not order.is_open and order.customer.erased_at:
+        raise Refused("This customer's data was erased, so the order cannot be changed.")

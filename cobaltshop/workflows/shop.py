@@ -7,6 +7,7 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
 from knox.models import AuthToken
 
+from builds.models import PassMarks
 from cobaltshop.workflows.planning import replan
 from orders import services as orders
 from orders.models import Machine
@@ -22,6 +23,14 @@ def change_settings(act: Act, *, changes: Mapping[str, object]) -> None:
     if changed := workshop.edit(shop, changes):
         orders.log(act, None, "settings", f"Settings changed: {', '.join(changed)}.")
     replan(shop, act.now)
+
+
+@transaction.atomic
+def change_pass_marks(act: Act, *, changes: Mapping[str, object]) -> None:
+    """They apply at once, to tests under way too."""
+    workshop.claim(workshop.lock(), act.version)
+    if changed := workshop.edit(PassMarks.current(), changes):
+        orders.log(act, None, "settings", f"Test thresholds changed: {', '.join(changed)}.")
 
 
 @transaction.atomic

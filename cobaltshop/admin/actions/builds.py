@@ -7,12 +7,15 @@ from django import forms
 
 from builds import stages
 from builds.carriers import CARRIERS
-from builds.models import Build, MemoryCheck, StressTest
+from builds.evidence.findings import Finding, explain
+from builds.evidence.logs import MAX_LOG_BYTES, TOOLS
+from builds.models import Build, Log, MemoryCheck, StressTest
 from builds.stages import Move, Stage
 from cobaltshop.admin.actions.base import Action, ActionForm, ReasonForm, Subject
 from cobaltshop.admin.links import page_of
 from cobaltshop.forms import prose
-from cobaltshop.workflows import building, checking, dispatching, stock
+from cobaltshop.workflows import bench, building, checking, dispatching, stock
+from workshop.errors import Invalid
 from workshop.models import Role
 
 BUILDER = Role.BUILDER
@@ -41,6 +44,18 @@ class ResultForm(ActionForm):
     note = prose("What did you see?", required=False)
 
 
+class LogForm(ActionForm):
+    tool = forms.ChoiceField(choices=[(tool, tool) for tool in TOOLS])
+    file = forms.FileField(required=False, help_text="Up to 10 MB.")
+    text = forms.CharField(label="Or paste it", required=False, widget=forms.Textarea({"rows": 8}))
+
+    def arguments(self) -> dict[str, Any]:
+        tool, file, text = (self.cleaned_data[name] for name in ("tool", "file", "text"))
+        if bool(file) == bool(text):
+            raise Invalid({"text": "Choose a file or paste the output: one of the two."})
+        return {"tool": tool, "text": file.read(MAX_LOG_BYTES + 1) if file else text}
+
+
 class ParcelForm(ActionForm):
     carrier = forms.ChoiceField(choices=[("", "Choose…"), *CARRIERS.items()])
     tracking_number = forms.CharField(max_length=80)
@@ -58,6 +73,11 @@ def _may(move: Move) -> Callable[[Build], bool]:
 
 def _memory_warning(check: MemoryCheck) -> str:
     return "" if check.passed else " ".join(["The memory check did not pass.", *check.problems])
+
+
+def _log_warning(log: Log) -> str:
+    problems = explain(map(Finding.from_dict, log.findings))
+    return problems and f"The log was added, and reads as {log.finding}. {problems}"
 
 
 _FORWARD: list[Action[Build]] = [
@@ -181,7 +201,16 @@ TEST = Subject[StressTest](
             ResultForm,
             "This is recorded as a hand entry. A pass needs the full 24 hours.",
             "main",
-        )
+        ),
+        Action(
+            "log",
+            "Add tool output",
+            BUILDER,
+            bench.add_log,
+            form=LogForm,
+            about="A fault in it fails the run. A clean log is kept, but passes nothing by itself.",
+            warning=_log_warning,
+        ),
     ],
     lambda test: page_of(test.build),
     lambda test: test.build.item.version,

@@ -4,6 +4,7 @@ from typing import Any
 
 from knox.models import AuthToken
 
+from builds.models import PassMarks
 from cobaltshop.admin.actions.base import Action, ActionForm, EditForm, Subject
 from cobaltshop.admin.links import page
 from cobaltshop.forms import ParsedField
@@ -27,6 +28,14 @@ class SettingsForm(EditForm):
     def starting_values(self, shop: Workshop) -> dict[str, Any]:
         phones = {name: printed(getattr(shop, name)) for name in ("phone", "adviser_mobile")}
         return super().starting_values(shop) | phones
+
+
+class PassMarksForm(EditForm):
+    model = PassMarks
+    names = _editable(PassMarks)
+
+    def starting_values(self, shop: Workshop) -> dict[str, Any]:
+        return super().starting_values(PassMarks.current())
 
 
 class MachineForm(EditForm):
@@ -65,7 +74,15 @@ SETTINGS = Subject[Workshop](
             lambda _, act, changes: shop.change_settings(act, changes=changes),
             form=SettingsForm,
             previews=True,
-        )
+        ),
+        Action(
+            "thresholds",
+            "Test thresholds",
+            Role.OWNER,
+            lambda _, act, changes: shop.change_pass_marks(act, changes=changes),
+            form=PassMarksForm,
+            about="What a machine must show to pass. The 24 hours cannot be changed.",
+        ),
     ],
     _settings_page,
 )

@@ -1,0 +1,66 @@
+"""Keeping evidence, and the verdicts on it."""
+
+from dataclasses import asdict
+from datetime import datetime
+
+from builds.evidence.logs import LogReading
+from builds.evidence.report import Ending, Identity, Report
+from builds.evidence.run import Evidence, RunVerdict, judge_run
+from builds.evidence.series import series_of
+from builds.models import Chunk, Log, PassMarks, Sample, StressTest, Witness
+
+
+def swear_in(test: StressTest, identity: Identity, now: datetime) -> None:
+    """The 24 hours count from the machine's own start, even if staff opened the run earlier."""
+    Witness.objects.update_or_create(test=test, defaults=asdict(identity))
+    test.started_at = now
+    test.save(update_fields=["started_at"])
+
+
+def keep_report(test: StressTest, report: Report) -> None:
+    samples = (Sample(test=test, **asdict(sample)) for sample in report.samples)
+    chunks = (Chunk(test=test, **asdict(chunk)) for chunk in report.chunks)
+    Sample.objects.bulk_create(samples, ignore_conflicts=True)
+    Chunk.objects.bulk_create(chunks, ignore_conflicts=True)
+    if report.ending:
+        keep_ending(test, report.ending)
+
+
+def keep_ending(test: StressTest, ending: Ending) -> None:
+    Witness.objects.filter(test=test, ending__isnull=True).update(ending=asdict(ending))
+
+
+def keep_log(test: StressTest, text: str, reading: LogReading, now: datetime) -> Log:
+    return test.logs.create(
+        tool=reading.tool,
+        text=text,
+        finding=reading.outcome,
+        findings=[finding.as_dict() for finding in reading.findings],
+        figures=dict(reading.figures),
+        added_at=now,
+    )
+
+
+def judge(test: StressTest, evidence: Evidence, now: datetime) -> RunVerdict:
+    """Also notes the findings so far on a test that is still running."""
+    limits = PassMarks.current().thresholds
+    verdict = judge_run(
+        evidence, started_at=test.started_at, now=now, bound_uuid=test.card.uuid, limits=limits
+    )
+    findings = [finding.as_dict() for finding in verdict.findings]
+    readings = _readings(evidence, verdict) if evidence.identity else {}
+    StressTest.objects.running().filter(pk=test.pk).update(findings=findings, readings=readings)
+    return verdict
+
+
+def _readings(evidence: Evidence, verdict: RunVerdict) -> dict[str, object]:
+    return {
+        "duration_s": verdict.duration_s,
+        "peaks": asdict(verdict.peaks),
+        "series": series_of(evidence.samples),
+    }
+
+
+def set_silent(test: StressTest, silent: bool) -> None:
+    test.silent = silent
+    test.save(update_fields=["silent"])

@@ -1,0 +1,10 @@
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from burnin import bundle
+
+
+@require_safe
+def command(request: HttpRequest) -> HttpResponse:
+    """The bench command as one file. It holds no secret, so anyone may fetch it."""
+    return HttpResponse(bundle.build(), content_type="application/zip")
