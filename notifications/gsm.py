@@ -27,7 +27,7 @@ def length(text: str) -> int:
 
 def fit(text: str, link: str = "") -> str:
     """At most two segments. The words give way to the link, which is useless unless whole."""
-    words, tail = to_gsm(text).split(), f" {link}" if link else ""
+    words, tail = to_gsm(" ".join(text.split())).split(), f" {link}" if link else ""
     if length(whole := " ".join(words) + tail) <= TWO_SEGMENTS:
         return whole
     while words and length(f"{' '.join(words)}...{tail}") > TWO_SEGMENTS:

@@ -13,6 +13,11 @@ HANDSET_RETRY_AFTER = timedelta(hours=2)
 OLD_NEWS_AFTER = timedelta(days=3)
 
 
+def next_receipt_at(sent_at: datetime, now: datetime) -> datetime:
+    """When to ask again about a text that has no receipt: ever less often, as it ages."""
+    return now + max(3 * (now - sent_at), LEASE)
+
+
 def retry_at(attempts: int, now: datetime) -> datetime | None:
     """None when the attempts are used up."""
     return now + RETRY_AFTER[attempts - 1] if attempts <= len(RETRY_AFTER) else None

@@ -1,11 +1,14 @@
 """Sending the outbox, and hearing back. No transaction or lock is ever held across the network."""
 
 import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from time import monotonic
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Max
 
 from cobaltshop.progress import letters
 from cobaltshop.workflows import notices
@@ -28,6 +31,8 @@ Channel, Status = Message.Channel, Message.Status
 
 # Leases count from the sweep's `now`, so a sweep must end long before one could.
 SWEEP_SECONDS = 30
+# Receipts are chased only among the newest messages, which spares the table another index.
+RECENT = 5000
 STOP_WORDS = {"STOP", "STOPALL", "UNSUBSCRIBE", "CANCEL", "END", "QUIT", "REVOKE", "OPTOUT"}
 START_WORDS = {"START", "UNSTOP", "YES"}
 # These can only be about texts. CANCEL or YES may be about the order, so a person reads those.
@@ -35,49 +40,99 @@ ONLY_ABOUT_TEXTS = {"STOP", "STOPALL", "UNSUBSCRIBE", "OPTOUT", "START", "UNSTOP
 
 
 def send_due(now: datetime) -> None:
-    shop, deadline = Workshop.objects.get(), monotonic() + SWEEP_SECONDS
-    for message in Message.objects.due(now)[:500]:
+    shop = Workshop.objects.get()
+
+    def handle(message: Message) -> None:
+        if message.status == Status.PENDING:
+            _send(shop, message, now)
+        else:
+            _settle(message, now)
+
+    _each(Message.objects.due(now)[:500], handle)
+
+
+def chase_receipts(now: datetime) -> None:
+    """Callbacks get lost, and some shops cannot receive them. A failed text must still show."""
+    if not sms.is_set_up():
+        return
+    newest = Message.objects.aggregate(id=Max("id"))["id"] or 0
+    texts = Message.objects.filter(id__gt=newest - RECENT, channel=Channel.SMS, status=Status.SENT)
+    due = texts.filter(due_at__lte=now, sent_at__gt=now - timing.OLD_NEWS_AFTER)
+    _each(due.order_by("due_at")[:100], lambda message: _chase(message, now))
+
+
+def _each(messages: Iterable[Message], handle: Callable[[Message], None]) -> None:
+    deadline = monotonic() + SWEEP_SECONDS
+    for message in messages:
         if monotonic() > deadline:
             break
         try:
-            (_send if message.status == Status.PENDING else _settle)(shop, message, now)
-            _follow_up(message, now)
+            handle(message)
         except Exception:
             log.exception("Message %s could not be handled", message.pk)
 
 
 def _send(shop: Workshop, message: Message, now: datetime) -> None:
-    by_text = message.channel == Channel.SMS
-    sleeps = by_text and message.kind != Message.Kind.TRIAL
+    sleeps = message.channel == Channel.SMS and message.kind != Message.Kind.TRIAL
     wakes_at = timing.after_quiet_hours(now, shop.quiet_from, shop.quiet_until) if sleeps else now
-    if why := outbox.obstacle(message):
-        attempts.close(message, Status.NOT_SENT, why)
-    elif now - message.created_at > timing.OLD_NEWS_AFTER:
-        attempts.close(message, Status.FAILED, "It waited so long that it may be old news.")
+    if message.overtaken:
+        attempts.close(message, Status.WITHDRAWN, outbox.OVERTAKEN)
+    elif why := outbox.obstacle(message):
+        with _outcome(message, now):
+            attempts.close(message, Status.NOT_SENT, why)
+    elif now - message.due_at > timing.OLD_NEWS_AFTER:
+        with _outcome(message, now):
+            attempts.close(message, Status.FAILED, "It waited so long that it may be old news.")
     elif wakes_at > now:
         attempts.postpone(message, wakes_at)
     elif attempts.claim(message, now):
-        try:
-            attempts.accepted(message, (sms if by_text else email).send(message), now)
-        except TransportError as error:
+        # An earlier attempt may have reached Twilio's list since we last looked.
+        if message.doubts and not _is_untraced(message, now):
+            return
+        _hand_over(message, now)
+
+
+def _hand_over(message: Message, now: datetime) -> None:
+    try:
+        provider_id = (sms if message.channel == Channel.SMS else email).send(message)
+    except TransportError as error:
+        with _outcome(message, now):
             attempts.refused(message, error, now)
             _note_opt_out(message, error, now)
+    else:
+        # Without the shop's lock: every moment before this is stored is a chance of a repeat.
+        attempts.accepted(message, provider_id, now)
+        _follow_up(message, now)
 
 
-def _settle(shop: Workshop, message: Message, now: datetime) -> None:
-    """The lease ended with no clear answer. A mail server cannot be asked; Twilio can."""
-    if not attempts.postpone(message, now + timing.LEASE):
-        return
+def _settle(message: Message, now: datetime) -> None:
+    """The lease ended with no clear answer."""
+    if attempts.postpone(message, now + timing.LEASE) and _is_untraced(message, now):
+        with _outcome(message, now):
+            attempts.no_trace(message, now)
+
+
+def _is_untraced(message: Message, now: datetime) -> bool:
+    """Looks for an unclear attempt, and adopts it. A mail server cannot be asked; Twilio can."""
     try:
         found = sms.find(message) if message.channel == Channel.SMS else []
     except TransportError as error:
-        attempts.still_unclear(message, error, now)
-        return
-    for sid, status, code in found:
-        if not Message.objects.filter(provider_id=sid).exists():
-            hear_status(message.key, sid, status, code, now)
-            return
-    attempts.no_trace(message, now)
+        with _outcome(message, now):
+            attempts.still_unclear(message, error, now)
+        return False
+    for report in found:
+        if not Message.objects.filter(provider_id=report.sid).exclude(pk=message.pk).exists():
+            hear_status(message.key, *report, now)
+            return False
+    return True
+
+
+def _chase(message: Message, now: datetime) -> None:
+    if attempts.postpone(message, timing.next_receipt_at(message.sent_at or now, now)):
+        with suppress(TransportError):
+            for report in sms.find(message):
+                if report.sid == message.provider_id:
+                    hear_status(message.key, *report, now)
 
 
 @transaction.atomic
@@ -85,20 +140,28 @@ def hear_status(key: UUID | None, sid: str, status: str, code: int | None, now: 
     """Twilio's word on a text. Reports come late, twice and in any order, so they only move up."""
     workshop.lock()
     texts = Message.objects.filter(channel=Channel.SMS)
-    message = (texts.filter(key=key) if key else texts.filter(provider_id=sid)).first()
-    if message is None or not sid:
+    message = sid and (texts.filter(key=key) if key else texts.filter(provider_id=sid)).first()
+    if not message:
         return
-    attempts.accepted(message, sid, now)
-    if status == "delivered":
+    news = attempts.accepted(message, sid, now)
+    if status in ("undelivered", "failed", "canceled"):
+        if sid == message.provider_id:
+            _bounce(message, sms.failure(code), now)
+        return
+    if status in ("delivered", "read"):
         attempts.delivered(message)
-    elif status in ("undelivered", "failed") and sid == message.provider_id:
-        error = sms.failure(code)
-        if not attempts.undelivered(message, error):
-            return
-        _note_opt_out(message, error, now)
-        first_try = message.cause == message.first_cause
-        if error.trouble is Trouble.TEMPORARY and first_try and message.can_be_resent:
-            outbox.repeat(message, message.recipient, now, now + timing.HANDSET_RETRY_AFTER)
+    if news:
+        outbox.withdraw_repeats(message)
+        _follow_up(message, now)
+
+
+def _bounce(message: Message, error: TransportError, now: datetime) -> None:
+    if not attempts.undelivered(message, error):
+        return
+    _note_opt_out(message, error, now)
+    first_try = message.cause == message.first_cause
+    if error.trouble is Trouble.TEMPORARY and first_try and message.can_be_resent:
+        outbox.repeat(message, message.recipient, now, now + timing.HANDSET_RETRY_AFTER)
     _follow_up(message, now)
 
 
@@ -107,12 +170,22 @@ def _note_opt_out(message: Message, error: TransportError, now: datetime) -> Non
         outbox.opt_out(message.recipient, now)
 
 
+@contextmanager
+def _outcome(message: Message, now: datetime) -> Iterator[None]:
+    """Stores a setback together with the call that it asks for, so that no crash parts them."""
+    with transaction.atomic():
+        workshop.lock()
+        yield
+        _follow_up(message, now)
+
+
 def _follow_up(message: Message, now: datetime) -> None:
     if message.order_id is None or message.kind not in outbox.URGENT:
         return
     if message.status in (Status.SENT, Status.DELIVERED):
         missed = Call.objects.open().filter(order=message.order_id, reason=Call.Reason.UNREACHABLE)
-        calls.close_all(missed, now)
+        # Older news getting through says nothing about the news that did not.
+        calls.close_all(missed.filter(raised_at__lte=message.created_at), now)
     elif message.went_nowhere:
         with transaction.atomic():
             shop = workshop.lock()

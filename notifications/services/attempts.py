@@ -15,12 +15,14 @@ Status = Message.Status
 
 # After this many unclear attempts a person decides. Twilio cannot be asked to ignore a repeat.
 MOST_DOUBTS = 2
+# The body is here because a text is found at Twilio by its words: what goes must be what is stored.
+_AS_READ = ("pk", "status", "due_at", "recipient", "body")
 
 
 def claim(message: Message, now: datetime) -> bool:
     """Commits the intent to send before anything is sent, so that a crash leaves a trace."""
-    lease = now + timing.LEASE
-    return _step(message, status=Status.SENDING, attempts=message.attempts + 1, due_at=lease)
+    lease, attempts = now + timing.LEASE, message.attempts + 1
+    return _step(message, status=Status.SENDING, attempts=attempts, reason="", due_at=lease)
 
 
 def postpone(message: Message, until: datetime) -> bool:
@@ -89,7 +91,7 @@ def _try_later(message: Message, why: str, at: datetime | None) -> None:
 
 
 def _step(message: Message, **fields: object) -> bool:
-    as_read = {name: getattr(message, name) for name in ("pk", "status", "due_at", "recipient")}
+    as_read = {name: getattr(message, name) for name in _AS_READ}
     if not Message.objects.filter(**as_read).update(**fields):
         return False
     for name, value in fields.items():

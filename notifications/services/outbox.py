@@ -98,6 +98,19 @@ def repeat(message: Message, recipient: str, now: datetime, due_at: datetime) ->
     )
 
 
+def withdraw_repeats(message: Message) -> None:
+    """For a message that turns out to have gone after all."""
+    repeats = Message.objects.filter(order=message.order_id, channel=message.channel)
+    withdraw(
+        repeats.filter(cause=f"{message.first_cause}#{message.pk}", recipient=message.recipient)
+    )
+
+
+def hold_back_unsent(why: str) -> int:
+    """Leaves everything that has yet to go for a person to send again or dismiss."""
+    return Message.objects.unfinished().update(status=Status.FAILED, reason=why)
+
+
 def dismiss(message: Message) -> None:
     message.dealt_with = True
     message.save(update_fields=["dealt_with"])

@@ -1,4 +1,5 @@
 import smtplib
+import ssl
 from contextlib import suppress
 from email.utils import parseaddr
 
@@ -50,7 +51,10 @@ def _explained(error: OSError | ValueError, connected: bool) -> TransportError:
     if 400 <= code < 500:
         return TransportError(Trouble.TEMPORARY, f"The mail server said to try later ({code}).")
     ours = isinstance(error, smtplib.SMTPSenderRefused) or not connected or code in (530, 535)
-    if (code >= 500 and ours) or isinstance(error, smtplib.SMTPNotSupportedError):
+    if isinstance(error, smtplib.SMTPNotSupportedError | ssl.SSLCertVerificationError):
+        why = "The mail server does not offer the encryption or sign-in that EMAIL_URL asks for."
+        return TransportError(Trouble.OUR_SETTINGS, why)
+    if code >= 500 and ours:
         why = f"The mail server refused the shop ({code}). Check EMAIL_URL and DEFAULT_FROM_EMAIL."
         return TransportError(Trouble.OUR_SETTINGS, why)
     if code >= 500:

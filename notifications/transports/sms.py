@@ -1,5 +1,7 @@
 from collections.abc import Mapping
 from datetime import timedelta
+from ipaddress import ip_address
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import requests
@@ -14,6 +16,8 @@ from notifications.models import Message
 from notifications.transports.errors import TransportError, Trouble
 
 CALLBACK_PATH = "/hooks/twilio/status/"
+# By default Twilio does not repeat a callback that we answered with an error, or too slowly.
+CALLBACK_RETRIES = "#rc=3&rp=ct,rt,5xx"
 CLOCK_SKEW = timedelta(minutes=5)
 
 # Twilio may change which code a cause gets, so an unlisted code falls back on the HTTP status.
@@ -38,6 +42,25 @@ _CODES = {
 }
 
 
+# The client lets the last four out when a reply is not the JSON that it expects.
+_ERRORS = (
+    TwilioException,
+    requests.RequestException,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+)
+
+
+class Report(NamedTuple):
+    """Twilio's word on one text."""
+
+    sid: str
+    status: str
+    code: int | None
+
+
 def is_set_up() -> bool:
     return all([settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, settings.TWILIO_FROM])
 
@@ -46,31 +69,42 @@ def send(message: Message) -> str:
     """Returns Twilio's id for the text."""
     service = settings.TWILIO_FROM.startswith("MG") and len(settings.TWILIO_FROM) == 34
     options = {"messaging_service_sid" if service else "from_": settings.TWILIO_FROM}
-    # Twilio refuses the whole text if the callback's host could not be a public one.
-    if "." in (host := urlsplit(settings.PUBLIC_URL).hostname or "") and "_" not in host:
-        options["status_callback"] = f"{settings.PUBLIC_URL}{CALLBACK_PATH}?m={message.key}"
+    if can_be_called_back():
+        callback = f"{settings.PUBLIC_URL}{CALLBACK_PATH}?m={message.key}"
+        options["status_callback"] = callback + CALLBACK_RETRIES
     try:
         sid = _client().messages.create(to=message.recipient, body=message.body, **options).sid
-    except (TwilioException, requests.RequestException, ValueError) as error:
+    except _ERRORS as error:
         raise _explained(error) from None
     if not sid:
         raise TransportError(Trouble.UNKNOWN, "Twilio's answer named no message.")
     return str(sid)
 
 
-def find(message: Message) -> list[tuple[str, str, int | None]]:
-    """The id, status and error code of each text at Twilio that could be this one."""
+def can_be_called_back() -> bool:
+    """Twilio may refuse the whole text if the callback's host could not be a public one."""
+    host = urlsplit(settings.PUBLIC_URL).hostname or ""
+    try:
+        # Whatever stands in for Twilio may well be on the shop's own network.
+        return ip_address(host).is_global or bool(settings.TWILIO_API_URL)
+    except ValueError:
+        return "." in host and "_" not in host
+
+
+def find(message: Message) -> list[Report]:
+    """Each text at Twilio that could be this one."""
+    earliest = message.created_at - CLOCK_SKEW
     try:
         # No date filter: it goes by the date sent, which a queued text does not have yet.
-        listed = _client().messages.list(to=message.recipient, limit=50)
-    except (TwilioException, requests.RequestException, ValueError, KeyError):
+        return [
+            Report(text.sid, text.status, text.error_code)
+            for text in _client().messages.list(to=message.recipient, limit=1000)
+            # A trial account puts words of its own in front.
+            if (text.body or "").endswith(message.body)
+            and (text.date_created or earliest) >= earliest
+        ]
+    except _ERRORS:
         raise TransportError(Trouble.UNKNOWN, "Twilio could not say whether it went.") from None
-    earliest = message.created_at - CLOCK_SKEW
-    return [
-        (text.sid, text.status, text.error_code)
-        for text in listed
-        if text.body == message.body and (text.date_created or earliest) >= earliest
-    ]
 
 
 def failure(code: int | None, fallback: Trouble = Trouble.PERMANENT) -> TransportError:
@@ -97,7 +131,7 @@ def _client() -> Client:
 
 
 def _explained(error: Exception) -> TransportError:
-    status: int = getattr(error, "status", 0)
+    status: int = getattr(error, "status", None) or 0
     if status == 429:
         return TransportError(Trouble.TEMPORARY, "Twilio asked us to slow down.")
     if 400 <= status < 500:

@@ -19,6 +19,7 @@ from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from aiosmtpd.controller import Controller
+from twilio.request_validator import RequestValidator
 
 from tests.support.servers import free_port
 
@@ -53,6 +54,10 @@ class FakeTwilio:
         self.closing.set()
         self.server.shutdown()
         self.server.server_close()
+
+    def signed(self, url: str, fields: dict[str, str]) -> dict[str, str]:
+        """The header that Twilio would put on a webhook."""
+        return {"X-Twilio-Signature": RequestValidator(self.TOKEN).compute_signature(url, fields)}
 
     def take(self, form: dict[str, str]) -> dict[str, Any]:
         text = {
