@@ -8,6 +8,8 @@ from django.conf import settings
 _PRIVATE = [
     (re.compile(r"(/track/[\w-]+/)[\w-]+"), r"\1[link]"),
     (re.compile(r"(://[^/\s:@]*:)[^/\s@]+@"), r"\1[password]@"),
+    # PostgreSQL quotes the whole of a row that it refuses.
+    (re.compile(r"(DETAIL: ).*"), r"\1[row]"),
     (re.compile(r"(Bearer )\S+"), r"\1[token]"),
     (re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(\.[\w-]+)+"), "[email]"),
     (re.compile(r"(?:\+|%2B|\b0(?=[1-9]\d{2}))\d(?: ?\d){8,13}\b"), "[phone]"),

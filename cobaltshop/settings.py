@@ -7,7 +7,17 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from cobaltshop.environment import data_dir, database, generated_secret, remembered, setting
+from cobaltshop.environment import (
+    count,
+    data_dir,
+    database,
+    generated_secret,
+    log_level,
+    public_url,
+    remembered,
+    setting,
+    url,
+)
 
 # Lets admin classes and querysets take type arguments at run time.
 django_stubs_ext.monkeypatch()
@@ -17,14 +27,16 @@ DATA_DIR = data_dir()
 
 SECRET_KEY = setting("SECRET_KEY") or generated_secret(DATA_DIR / "secret_key")
 DATABASES = {"default": database(setting("DATABASE_URL"), DATA_DIR)}
-REDIS_URL = setting("REDIS_URL")
+REDIS_URL = url("REDIS_URL", "redis://host:6379/0", "redis", "rediss")
+BACKUP_DIR = DATA_DIR / "backups"
+BACKUPS_KEPT = count("BACKUPS_KEPT", 14)
 
 # Addresses
 
 PUBLIC_URL_IS_SET = bool(setting("PUBLIC_URL"))
 # `serve` notes its address here, so that links written by other commands lead to it.
 ADDRESS_FILE = DATA_DIR / "address"
-PUBLIC_URL = setting("PUBLIC_URL", remembered(ADDRESS_FILE, "http://127.0.0.1:8000")).rstrip("/")
+PUBLIC_URL = public_url() or remembered(ADDRESS_FILE, "http://127.0.0.1:8000")
 _public = urlsplit(PUBLIC_URL)
 _https = _public.scheme == "https"
 
@@ -32,11 +44,17 @@ _https = _public.scheme == "https"
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1"] if PUBLIC_URL_IS_SET else ["*"]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 # The shop speaks plain HTTP, so an https address means that a proxy stands in front.
-PROXY_COUNT = int(setting("PROXY_COUNT", "1" if _https else "0"))
+PROXY_COUNT = count("PROXY_COUNT", 1 if _https else 0)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _https
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXY_COUNT else None
 SECURE_REFERRER_POLICY = "same-origin"
+SILENCED_SYSTEM_CHECKS = [
+    # These all follow from PUBLIC_URL, which cobaltshop.checks names instead.
+    *("security.W004", "security.W012", "security.W016"),
+    # The proxy redirects to HTTPS, and the rest of the domain is not the shop's to rule on.
+    *("security.W005", "security.W008", "security.W021"),
+]
 
 # Django
 
@@ -141,7 +159,7 @@ CONTENT_SECURITY_POLICY = {
 
 # Messages
 
-EMAIL_URL = setting("EMAIL_URL")
+EMAIL_URL = url("EMAIL_URL", "smtp+tls://user:password@host:587", "smtp", "smtp+tls", "smtp+ssl")
 if EMAIL_URL:
     globals().update(environ.Env.email_url_config(EMAIL_URL))
 EMAIL_TIMEOUT = 10
@@ -149,7 +167,7 @@ DEFAULT_FROM_EMAIL = setting("DEFAULT_FROM_EMAIL", "orders@localhost")
 TWILIO_ACCOUNT_SID = setting("TWILIO_ACCOUNT_SID")
 TWILIO_AUTH_TOKEN = setting("TWILIO_AUTH_TOKEN")
 TWILIO_FROM = setting("TWILIO_FROM")
-TWILIO_API_URL = setting("TWILIO_API_URL").rstrip("/")
+TWILIO_API_URL = url("TWILIO_API_URL", "https://api.twilio.com", "http", "https").rstrip("/")
 TWILIO_TIMEOUT = 10
 
 SHOPIFY_WEBHOOK_SECRET = setting("SHOPIFY_WEBHOOK_SECRET")
@@ -157,8 +175,8 @@ WOOCOMMERCE_WEBHOOK_SECRET = setting("WOOCOMMERCE_WEBHOOK_SECRET")
 
 # Couriers change their sites, so each link can be replaced: TRACKING_URL_ROYAL_MAIL and so on.
 TRACKING_URLS = {
-    carrier: setting(f"TRACKING_URL_{carrier.upper().replace('-', '_')}", url)
-    for carrier, url in {
+    carrier: setting(f"TRACKING_URL_{carrier.upper().replace('-', '_')}", default)
+    for carrier, default in {
         "dpd": "https://www.dpd.co.uk/apps/tracking/?reference={n}",
         "parcelforce": "https://www.parcelforce.com/track-trace?trackNumber={n}",
         "royal-mail": "https://www.royalmail.com/track-your-item#/tracking-results/{n}",
@@ -206,6 +224,7 @@ SPECTACULAR_SETTINGS = {
     ),
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENABLE_DJANGO_DEPLOY_CHECK": False,
     "SERVE_AUTHENTICATION": [],
     "COMPONENT_SPLIT_REQUEST": True,
     # Without the default hook, choices stay inline and need no names of their own.
@@ -252,11 +271,17 @@ LOGGING = {
         }
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "redacting"}},
-    "root": {"handlers": ["console"], "level": setting("LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["console"], "level": log_level()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         # At INFO it logs request addresses, which hold phone numbers.
         "twilio": {"level": "WARNING"},
         "waitress.queue": {"level": "ERROR"},
+        # Celery gives these a handler of its own, which would not redact, unless they have one.
+        "celery.task": {"handlers": ["console"], "propagate": False},
+        "multiprocessing": {"handlers": ["console"], "propagate": False},
+        "gunicorn.error": {"handlers": [], "level": "INFO", "propagate": True},
+        # Addresses hold what staff searched for, which no pattern could recognise.
+        "gunicorn.access": {"handlers": [], "level": "WARNING", "propagate": False},
     },
 }

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
@@ -22,12 +22,16 @@ class ShopCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            bring_up_to_date()
+            self.prepare()
             return super().execute(*args, **options)
         except (Invalid, Refused) as error:
             raise CommandError(str(error)) from None
-        except OperationalError as error:
-            raise CommandError(f"The database could not be used: {error}") from None
+        except DatabaseError as error:
+            why = str(error).partition("\n")[0]
+            raise CommandError(f"The database could not be used: {why}") from None
+
+    def prepare(self) -> None:
+        bring_up_to_date()
 
     @property
     def act(self) -> Act:

@@ -5,13 +5,16 @@ Each asks the database what is due, so running one late, twice or in two places 
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.contrib.sessions.models import Session
+from django.db import Error
 
-from cobaltshop.workflows import calls, checking, planning, sending
+from cobaltshop.workflows import backups, bench, calls, checking, planning, sending
 from workshop import services as workshop
+from workshop.models import SweepRun
 
 log = logging.getLogger(__name__)
 
@@ -27,13 +30,16 @@ def tidy(now: datetime) -> None:
     Session.objects.filter(expire_date__lt=now).delete()
 
 
-# Messages come last, so that one pass also sends what the others wrote.
+# Messages come after the shop's own work, so that one pass also sends what the others wrote.
 SWEEPS = {
     "dates": Sweep(planning.refresh_dates),
+    "benches": Sweep(bench.watch_benches),
     "stress_tests": Sweep(checking.remind_builders),
     "calls": Sweep(calls.send_digest),
     "tidy": Sweep(tidy),
+    "receipts": Sweep(sending.chase_receipts),
     "messages": Sweep(sending.send_due, every_seconds=5),
+    "backup": Sweep(backups.keep_daily),
 }
 
 
@@ -44,5 +50,13 @@ def run_sweep(name: str, now: datetime) -> bool:
         workshop.note_sweep(name, now)
     except Exception:
         log.exception("The %s sweep failed", name)
+        _start_the_clock(name, now)
         return False
     return True
+
+
+def _start_the_clock(name: str, now: datetime) -> None:
+    """A sweep that has never once worked needs a row too, or it would never look overdue."""
+    with suppress(Error):
+        if not SweepRun.objects.filter(name=name).exists():
+            workshop.note_sweep(name, now)

@@ -16,6 +16,7 @@ from tests.support.servers import free_port, wait_for
 ROOT = Path(__file__).resolve().parents[2]
 COBALTSHOP = [sys.executable, str(ROOT / "manage.py")]
 CELERY = [sys.executable, "-m", "celery", "--app=cobaltshop"]
+GUNICORN = [sys.executable, "-m", "gunicorn", "--config=python:cobaltshop.gunicorn_conf"]
 
 
 class Deployment:
@@ -26,6 +27,7 @@ class Deployment:
         inherited = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
         own = {"PYTHONPATH": str(ROOT), "COBALTSHOP_DATA_DIR": str(folder / "data")}
         self.env = {**inherited, **own, "C_FORCE_ROOT": "1", **(settings or {})}
+        self.program = COBALTSHOP
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> Self:
@@ -37,7 +39,7 @@ class Deployment:
 
     def command(self, *args: str, check: bool = True) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
-            [*COBALTSHOP, *args], env=self.env, cwd=self.folder, capture_output=True, text=True
+            [*self.program, *args], env=self.env, cwd=self.folder, capture_output=True, text=True
         )
         if check and done.returncode:
             raise RuntimeError(f"cobaltshop {args[0]} failed: {done.stderr}")
@@ -60,12 +62,12 @@ class Deployment:
         return (self.folder / f"{name}.log").read_text()
 
     def serve(self, command: str = "serve") -> None:
-        self.start("web", *COBALTSHOP, command, f"--port={self.port}")
+        self.start("web", *self.program, command, f"--port={self.port}")
         self._wait_for_web()
 
     def gunicorn(self, *options: str, app: str = "cobaltshop.wsgi") -> None:
         bind = f"--bind=127.0.0.1:{self.port}"
-        self.start("web", sys.executable, "-m", "gunicorn", bind, *options, app)
+        self.start("web", *GUNICORN, bind, *options, app)
         self._wait_for_web()
 
     def worker(self, name: str = "worker") -> None:

@@ -2,13 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from cobaltshop.management.base import ShopCommand
 from cobaltshop.management.timer import start_sweeps
-from cobaltshop.workflows.shop import create_first_owner
 
 LARGEST_REQUEST = 30_000_000
 
@@ -55,6 +54,4 @@ class Command(ShopCommand):
         self.stdout.write(f"Customers: {settings.PUBLIC_URL}/")
         self.stdout.write(f"Staff:     {settings.PUBLIC_URL}/admin/")
         self.stdout.write(f"Data:      {settings.DATA_DIR}")
-        if owner := create_first_owner():
-            self.stdout.write("The first owner (shown only this once):")
-            self.stdout.write("  username: {}\n  password: {}".format(*owner))
+        call_command("setup", stdout=self.stdout)

@@ -1,0 +1,48 @@
+"""python -m benchmarks.drill [--orders N]. Exits 1 if a promise was broken."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.drill.audit import Audit, audit
+from benchmarks.drill.clerks import Clerks
+from benchmarks.drill.faults import FAULTS, strike
+from benchmarks.drill.stack import running_stack
+from tests.support.servers import Postgres
+
+# The fewest that meet every fault, and the size of Ofcom's range of made-up mobiles.
+FEWEST, MOST = 8 * len(FAULTS), 1000
+
+
+def drill(orders: int, folder: Path) -> Audit:
+    with running_stack(folder) as stack:
+        clerks = Clerks(stack)
+        for done, fault in enumerate(FAULTS):
+            started, share = time.monotonic(), (orders - clerks.begun) // (len(FAULTS) - done)
+            what = strike(fault, stack, clerks, share)
+            print(f"{share:4} orders {time.monotonic() - started:4.0f} s  {what}", flush=True)
+        return audit(stack, clerks)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--orders", type=int, default=300)
+    orders = parser.parse_args().orders
+    if not FEWEST <= orders <= MOST:
+        parser.error(f"--orders must be from {FEWEST} to {MOST}")
+    if not (Postgres.programs() and shutil.which("redis-server")):
+        parser.error("the drill needs PostgreSQL and Redis to be installed")
+    folder = Path(tempfile.mkdtemp(prefix="cobaltshop-drill-"))
+    print(f"Logs are in {folder}, and stay there if the drill fails.", flush=True)
+    result = drill(orders, folder)
+    for name, figure in (result.figures | result.breaches).items():
+        print(f"{figure:6}  {name}")
+    if not result.broken:
+        shutil.rmtree(folder)
+    return 1 if result.broken else 0
+
+
+sys.exit(main())

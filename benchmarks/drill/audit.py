@@ -1,0 +1,73 @@
+"""Compares what the shop says that it did with what the clerks were told and the providers got."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from benchmarks.drill.clerks import Clerks
+from benchmarks.drill.stack import Stack
+
+
+@dataclass(frozen=True)
+class Audit:
+    figures: dict[str, int]
+    # Each of these must be 0.
+    breaches: dict[str, int]
+
+    @property
+    def broken(self) -> dict[str, int]:
+        return {promise: times for promise, times in self.breaches.items() if times}
+
+
+def audit(stack: Stack, clerks: Clerks) -> Audit:
+    orders = dict(stack.sql("SELECT reference, status FROM orders_order"))
+    cards = Counter(build["gpu_serial"] for build in _builds(stack))
+    texts = Counter((text["to"], text["body"]) for text in stack.twilio.texts)
+    emails = Counter(email["Message-ID"].strip("<>").split("@")[0] for email in stack.mail.emails)
+    doubts = dict(stack.sql("SELECT key::text, doubts FROM notifications_message"))
+    notices = _notices(stack, texts, emails)
+    figures = {
+        "Orders acknowledged": len(clerks.acknowledged),
+        "Requests that failed and were repeated": len(clerks.cut_off),
+        "Dispatch notices that reached a provider": notices["arrived"],
+        "Dispatch notices shown to staff as failed": notices["failed"],
+        "Texts that Twilio took": texts.total(),
+        "Emails that the mail server took": emails.total(),
+        "Emails repeated after an unclear attempt": emails.total() - len(emails),
+    }
+    breaches = {
+        "Orders lost or left undispatched": sum(
+            orders.get(r) != "dispatched" for r in clerks.acknowledged
+        ),
+        "Orders stored twice": len(orders.keys() - set(clerks.acknowledged)),
+        "Cards given twice": cards.total() - len(cards),
+        "Dispatch notices lost in silence": abs(
+            2 * len(orders) - notices["arrived"] - notices["failed"]
+        ),
+        "Texts sent twice": texts.total() - len(texts),
+        "Emails repeated for no recorded reason": sum(
+            n - 1 > doubts[key] for key, n in emails.items()
+        ),
+    }
+    return Audit(figures, breaches)
+
+
+def _builds(stack: Stack) -> list[dict[str, object]]:
+    page = stack.api.get("builds/")
+    builds = list(page["results"])
+    while page["next"]:
+        page = stack.api.get(page["next"].removeprefix(stack.api.url))
+        builds += page["results"]
+    return builds
+
+
+def _notices(stack: Stack, texts: Counter[tuple[str, str]], emails: Counter[str]) -> Counter[str]:
+    fates: Counter[str] = Counter()
+    for key, recipient, body, status, dealt_with in stack.sql(
+        "SELECT key::text, recipient, body, status, dealt_with FROM notifications_message"
+        " WHERE kind = 'dispatched'"
+    ):
+        if status == "failed" and not dealt_with:
+            fates["failed"] += 1
+        elif key in emails or (recipient, body) in texts:
+            fates["arrived"] += 1
+    return fates

@@ -1,0 +1,106 @@
+"""The production stack on loopback, with fake providers and a clock that skips the waiting."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urldefrag
+
+import psycopg
+import requests
+
+from tests.support.fakes import FakeMail, FakeTwilio
+from tests.support.processes import Deployment
+from tests.support.servers import Postgres, Redis
+
+WORKERS = ("worker-1", "worker-2")
+# Longer than a provider's time-out, so that a lease is never taken from a live sender.
+SENDER_GONE_SECONDS = 20
+
+
+class Stack:
+    def __init__(self, folder: Path, running: ExitStack) -> None:
+        self.postgres, self.redis = (
+            running.enter_context(Postgres()),
+            running.enter_context(Redis()),
+        )
+        self.twilio, self.mail = (
+            running.enter_context(FakeTwilio()),
+            running.enter_context(FakeMail()),
+        )
+        self.database = self.postgres.new_database()
+        settings = {"DATABASE_URL": self.database, "REDIS_URL": self.redis.url}
+        settings |= {"EMAIL_URL": self.mail.url, **self.twilio.settings}
+        self.shop = running.enter_context(Deployment(folder, settings))
+        self.shop.env["PUBLIC_URL"] = self.shop.url
+        self.api = self.shop.api()
+        self.closing = threading.Event()
+        self.waiting_since: dict[tuple[Any, ...], float] = {}
+        self.reported = 0
+
+    def open(self) -> None:
+        self.start_workers()
+        self.shop.beat()
+        self.start_web()
+        always = {"quiet_from": "00:00", "quiet_until": "00:00"}
+        self.api.call("PATCH", "workshop/", {"builders": 20, "benches": 20, **always})
+        for chore in (self.skip_waits, self.report_deliveries):
+            threading.Thread(target=self._repeat, args=[chore], daemon=True).start()
+
+    def start_web(self) -> None:
+        self.shop.gunicorn("--env=PGAPPNAME=web")
+
+    def start_workers(self) -> None:
+        for name in WORKERS:
+            self.shop.worker(name)
+
+    def sql(self, statement: str, *values: object) -> list[tuple[Any, ...]]:
+        with psycopg.connect(self.database, connect_timeout=5) as connection:
+            cursor = connection.execute(statement, values or None)
+            return cursor.fetchall() if cursor.description else []
+
+    def unfinished(self) -> list[tuple[Any, ...]]:
+        return self.sql(
+            "SELECT id, due_at, reason FROM notifications_message"
+            " WHERE status IN ('pending', 'sending')"
+        )
+
+    def skip_waits(self) -> None:
+        """The shop has no switch that shortens a retry or a lease, so they end in the database."""
+        for row in self.unfinished():
+            pk, due_at, reason = row
+            waited = time.monotonic() - self.waiting_since.setdefault(row, time.monotonic())
+            # A reason shows that the sender has had its say.
+            if waited > (2 if reason else SENDER_GONE_SECONDS):
+                self.end_waits("id = %s AND due_at = %s", pk, due_at)
+
+    def end_waits(self, where: str, *values: object) -> None:
+        update = "UPDATE notifications_message SET due_at = now() WHERE due_at > now()"
+        self.sql(f"{update} AND {where}", *values)
+
+    def report_deliveries(self) -> None:
+        """Calls back for every other text, once. The shop must find the rest for itself."""
+        while self.reported < len(self.twilio.texts):
+            text = self.twilio.texts[self.reported]
+            text["status"] = "delivered"
+            self.reported += 1
+            if self.reported % 2 == 0:
+                url = urldefrag(text["callback"]).url
+                fields = {"MessageSid": text["sid"], "MessageStatus": "delivered"}
+                requests.post(url, fields, headers=self.twilio.signed(url, fields), timeout=30)
+
+    def _repeat(self, chore: Callable[[], None]) -> None:
+        while not self.closing.wait(1):
+            with suppress(psycopg.OperationalError, requests.RequestException):
+                chore()
+
+
+@contextmanager
+def running_stack(folder: Path) -> Iterator[Stack]:
+    with ExitStack() as running:
+        stack = Stack(folder, running)
+        running.callback(stack.closing.set)
+        stack.open()
+        yield stack

@@ -1,0 +1,1 @@
+"""The whole shop in one file: its format, and the way between it and any database."""

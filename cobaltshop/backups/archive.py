@@ -1,0 +1,166 @@
+"""The backup file: gzipped lines of JSON. docs/deploy.md describes it, and it is a promise.
+
+{"format": "cobaltshop backup", "version": 1, "taken_at": ..., "migrations": [...]}
+{"table": "orders.order", "columns": ["id", ...]}
+[1, ...]
+{"sha256": the digest of every line above}
+"""
+
+import base64
+import gzip
+import hashlib
+import json
+import os
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from itertools import groupby, islice
+from pathlib import Path
+from typing import IO, Any
+from uuid import UUID
+
+from django.utils.duration import duration_iso_string
+
+from workshop.errors import Invalid
+
+FORMAT, VERSION = "cobaltshop backup", 1
+DRAFT_SUFFIX = ".unfinished"
+NEWER = "It was made by a newer release of cobaltshop. Upgrade first, then restore it."
+DAMAGED = "It is damaged or cut short. Try another copy, or an earlier backup."
+_MARK = f'{{"format":"{FORMAT}",'.encode()
+_TABLE = b'{"table":'
+
+
+@dataclass(frozen=True)
+class Header:
+    taken_at: datetime
+    migrations: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` can be read once, and only until the next table is asked for."""
+
+    label: str
+    columns: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+
+
+def write(path: Path, header: Header, tables: Iterable[Table]) -> None:
+    digest = hashlib.sha256()
+    with _whole_or_not_at_all(path) as file, gzip.GzipFile("", "wb", 6, file) as packed:
+        lines = map(_line, _records(header, tables))
+        while chunk := b"".join(islice(lines, 200)):
+            digest.update(chunk)
+            packed.write(chunk)
+        packed.write(_line({"sha256": digest.hexdigest()}))
+
+
+def is_backup(path: Path) -> bool:
+    try:
+        with gzip.open(path) as file:
+            return file.read(len(_MARK)) == _MARK
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return False
+
+
+def verify(path: Path) -> Header:
+    """Reads the whole file, so that a bad one is refused before the shop is touched."""
+    if not is_backup(path):
+        raise Invalid({str(path): "It is not a cobaltshop backup, or its start is damaged."})
+    lines = _lines(path)
+    line = next(lines, b"")
+    try:
+        first = json.loads(line)
+        header = _header(first) if first["version"] <= VERSION else None
+    except (ValueError, KeyError, TypeError):
+        raise Invalid({str(path): DAMAGED}) from None
+    if header is None:
+        raise Invalid({str(path): NEWER})
+    for _ in lines:
+        pass
+    return header
+
+
+def _header(first: dict[str, Any]) -> Header:
+    return Header(datetime.fromisoformat(first["taken_at"]), frozenset(first["migrations"]))
+
+
+def read(path: Path) -> Iterator[Table]:
+    heading: dict[str, Any] = {}
+    for are_headings, lines in groupby(
+        islice(_lines(path), 1, None), lambda line: line.startswith(_TABLE)
+    ):
+        if are_headings:
+            # Those before the last are of empty tables.
+            heading = json.loads(list(lines)[-1])
+        else:
+            yield Table(heading["table"], heading["columns"], map(json.loads, lines))
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    """Every line but the last, which must vouch for them."""
+    digest = hashlib.sha256()
+    try:
+        with gzip.open(path) as file:
+            held = file.readline()
+            for line in file:
+                digest.update(held)
+                yield held
+                held = line
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Invalid({str(path): DAMAGED}) from None
+    if held != _line({"sha256": digest.hexdigest()}):
+        raise Invalid({str(path): DAMAGED})
+
+
+def _records(header: Header, tables: Iterable[Table]) -> Iterator[object]:
+    migrations = sorted(header.migrations)
+    yield {
+        "format": FORMAT,
+        "version": VERSION,
+        "taken_at": header.taken_at,
+        "migrations": migrations,
+    }
+    for table in tables:
+        yield {"table": table.label, "columns": table.columns}
+        yield from table.rows
+
+
+def _as_text(value: object) -> str:
+    """Django's own encoder would drop the microseconds."""
+    match value:
+        case date() | time():
+            return value.isoformat()
+        case Decimal() | UUID():
+            return str(value)
+        case timedelta():
+            return duration_iso_string(value)
+        case bytes() | memoryview():
+            return base64.b64encode(value).decode()
+    raise TypeError(f"A backup has no form for a {type(value).__name__}.")
+
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_as_text)
+
+
+def _line(record: object) -> bytes:
+    return f"{_ENCODER.encode(record)}\n".encode()
+
+
+@contextmanager
+def _whole_or_not_at_all(path: Path) -> Iterator[IO[bytes]]:
+    """The file is readable by its owner alone, and takes its name only once it is on the disk."""
+    handle, draft = tempfile.mkstemp(DRAFT_SUFFIX, ".", path.parent)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -1,0 +1,22 @@
+"""Run with `gunicorn -c python:cobaltshop.gunicorn_conf`. Options given there override these."""
+
+import os
+
+from django.conf import settings
+
+from cobaltshop.environment import count
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cobaltshop.settings")
+
+wsgi_app = "cobaltshop.wsgi:application"
+bind = "127.0.0.1:8000"
+workers = max(count("WEB_WORKERS", 2), 1)
+# Threads, so that requests waiting for the shop's lock do not hold up the tracking pages.
+worker_class = "gthread"
+threads = 4
+# A shop that cannot start says so once, instead of once for every worker for ever.
+preload_app = True
+timeout = 60
+graceful_timeout = 20
+control_socket_disable = True
+logconfig_dict = settings.LOGGING

@@ -1,0 +1,124 @@
+"""Backing the shop up, by hand and every day, and bringing it back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError
+
+from cobaltshop.backups import archive, schema, tables
+from notifications.services import outbox
+from orders.models import Event, Machine
+from workshop import services as workshop
+from workshop.calendar import local_date
+from workshop.errors import Invalid, Refused
+from workshop.models import SweepRun, Tally, User, Workshop
+
+HELD_BACK = "It was waiting when the backup was made, and may have gone since. Check, then resend."
+ABANDONED_AFTER = timedelta(hours=6)
+# What a shop has before anyone has worked in it. A change to its settings leaves an event.
+_SEEDED = (Workshop, Machine, SweepRun, Tally, User, Event)
+_HOUSEKEEPING_APPS = ("admin", "auth", "axes", "contenttypes", "knox", "sessions")
+
+
+@dataclass(frozen=True)
+class Restored:
+    taken_at: datetime
+    held_back: int
+    replaced_shop: Path | None
+
+
+def back_up(path: Path, now: datetime) -> None:
+    with _naming(path), tables.snapshot():
+        if path.exists() and not _may_be_replaced(path):
+            raise Invalid({str(path): "It exists and is not a backup, so it was left alone."})
+        if schema.unknown(migrations := schema.applied()):
+            raise Refused("A newer release of cobaltshop has run this shop. Back it up with that.")
+        rows = tables.dump(schema.models_at(migrations))
+        archive.write(path.resolve(), archive.Header(now, migrations), rows)
+
+
+def _may_be_replaced(path: Path) -> bool:
+    return path.is_file() and (path.stat().st_size == 0 or archive.is_backup(path))
+
+
+def keep_daily(now: datetime) -> None:
+    """Two at once each write a whole file, and the later takes the name."""
+    path = settings.BACKUP_DIR / f"{local_date(now)}.backup"
+    # Copies of an empty shop would push out the very backups that it is waiting for.
+    if settings.BACKUPS_KEPT and not path.exists() and has_data():
+        settings.BACKUP_DIR.mkdir(mode=0o700, exist_ok=True)
+        _clear_drafts(now)
+        back_up(path, now)
+        for old in sorted(path.parent.glob("????-??-??*.backup"))[: -settings.BACKUPS_KEPT]:
+            if old != path:
+                old.unlink(missing_ok=True)
+
+
+def _clear_drafts(now: datetime) -> None:
+    for draft in settings.BACKUP_DIR.glob(f".*{archive.DRAFT_SUFFIX}"):
+        with suppress(FileNotFoundError):
+            if draft.stat().st_mtime < (now - ABANDONED_AFTER).timestamp():
+                draft.unlink()
+
+
+def has_data() -> bool:
+    """Anything beyond the first rows, the first owner and API tokens."""
+    others = (
+        model._base_manager.all()
+        for model in tables.stored(apps).values()
+        if model not in _SEEDED and model._meta.app_label not in _HOUSEKEEPING_APPS
+    )
+    return (
+        Event.objects.exclude(kind="token").exists()
+        or User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).count() > 1
+        or any(rows.exists() for rows in others)
+    )
+
+
+def restore(path: Path, now: datetime, *, replace: bool = False) -> Restored:
+    with _naming(path):
+        header = archive.verify(path)
+    if schema.unknown(header.migrations):
+        raise Invalid({str(path): archive.NEWER})
+    with schema.all_or_nothing():
+        workshop.lock()
+        replaced_shop = _make_way(replace, now)
+        _load(path, header)
+        schema.migrate_forward()
+        return Restored(header.taken_at, outbox.hold_back_unsent(HELD_BACK), replaced_shop)
+
+
+def _make_way(replace: bool, now: datetime) -> Path | None:
+    if not has_data():
+        return None
+    if not replace:
+        raise Refused("This shop has data, so nothing was restored. Add --replace to overwrite it.")
+    path: Path = settings.BACKUP_DIR / f"{local_date(now)}-replaced-{now:%H%M%S%f}.backup"
+    with _naming(path):
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+    back_up(path, now)
+    return path
+
+
+def _load(path: Path, header: archive.Header) -> None:
+    models = schema.rebuild(header.migrations)
+    try:
+        tables.load(models, archive.read(path))
+    except (DataError, IntegrityError, ValidationError, KeyError, TypeError, ValueError) as error:
+        why = str(error).partition("\n")[0]
+        raise Invalid({str(path): f"Its rows do not fit, so nothing was restored: {why}"}) from None
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Invalid({str(path): f"{error.strerror}."}) from None
