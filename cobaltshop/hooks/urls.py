@@ -1,8 +1,11 @@
-from django.urls import path
+from django.urls import path, re_path
 
-from cobaltshop.hooks import twilio
+from cobaltshop.hooks import twilio, webshops
 
 urlpatterns = [
     path("twilio/status/", twilio.status),
     path("twilio/inbound/", twilio.inbound),
+    # The slash is optional: WooCommerce counts a redirect as delivered, and the order is lost.
+    re_path(r"^shopify/?$", webshops.shopify),
+    re_path(r"^woocommerce/?$", webshops.woocommerce),
 ]

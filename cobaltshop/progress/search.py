@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from builds.carriers import compact
 from builds.models import Build
-from orders.models import Order
+from orders.models import Order, Webhook
 from orders.postcodes import parse_postcode
 from orders.references import parse_reference
 from stock.models import Card
@@ -29,6 +29,7 @@ def order_ids(typed: str, *, by_contact: bool = True) -> list[int]:
         Order.objects.filter(_exactly(text, by_contact)),
         Order.objects.filter(pk__in=Card.objects.with_serials([text]).values("item__order")),
         Order.objects.filter(pk__in=_parcels(text)),
+        Order.objects.filter(pk__in=Webhook.objects.numbered(text).values("order")),
         *_by_name(text),
     ]
     newest = (orders.order_by("-pk").values_list("pk", flat=True) for orders in lookups)
@@ -67,3 +68,10 @@ def _by_name(text: str) -> Iterator[QuerySet[Order]]:
     if len(text) >= SHORTEST_NAME:
         words = (Q(name__icontains=w) | Q(organisation__icontains=w) for w in text.split()[:5])
         yield Order.objects.filter(*words)
+
+
+def builds_labelled(typed: str) -> list[Build]:
+    """The builds whose card or parcel carries exactly this."""
+    text = defused(typed).strip()
+    with_card = Build.objects.filter(item__card__in=Card.objects.with_serials([text]))
+    return [*with_card, *Build.objects.filter(tracking_number=compact(text) or "-")]

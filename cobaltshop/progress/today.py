@@ -9,7 +9,7 @@ from builds.stages import OPEN, Stage
 from cobaltshop.progress import records
 from notifications.models import Call, Message
 from notifications.transports import email, sms
-from orders.models import Machine, Order
+from orders.models import Machine, Order, Webhook
 from stock.models import Card
 from workshop.models import SweepRun, User, Workshop
 
@@ -48,6 +48,10 @@ class Today:
     @cached_property
     def unconfirmed(self) -> list[Order]:
         return list(Order.objects.filter(status=Order.Status.RECEIVED).order_by("-id")[:MOST_SHOWN])
+
+    @cached_property
+    def held_web_orders(self) -> list[Webhook]:
+        return list(Webhook.objects.held().defer("body")[:MOST_SHOWN])
 
     @property
     def to_start(self) -> list[Build]:

@@ -6,12 +6,20 @@ from orders.models.orders import Order
 from workshop.models import Versioned
 
 
+def plain_number(typed: str) -> str:
+    return typed.strip().lstrip("#").upper()[:64]
+
+
 class WebhookQuerySet(models.QuerySet["Webhook"]):
     def waiting(self) -> Self:
         return self.filter(status=Webhook.Status.WAITING).order_by("id")
 
     def held(self) -> Self:
         return self.filter(status=Webhook.Status.HELD).order_by("id")
+
+    def numbered(self, typed: str) -> Self:
+        number = plain_number(typed)
+        return self.filter(number=number) if number else self.none()
 
     def about_the_same_sale(self, webhook: "Webhook") -> Self:
         if not webhook.external_id:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cobaltshop.admin.actions import builds, notifications, orders, shop, stock
+from cobaltshop.admin.actions import builds, notifications, orders, privacy, shop, stock, webshops
 from cobaltshop.admin.actions.base import Subject
 
 SUBJECTS: dict[str, Subject[Any]] = {
@@ -14,11 +14,15 @@ SUBJECTS: dict[str, Subject[Any]] = {
     "delivery": stock.DELIVERY,
     "call": notifications.CALL,
     "message": notifications.MESSAGE,
+    "customer": privacy.CUSTOMER,
+    "webhook": webshops.WEBHOOK,
+    "sku": webshops.SKU,
     "workshop": shop.SETTINGS,
     "machine": shop.MACHINE,
     "timeoff": shop.TIME_OFF,
     "authtoken": shop.TOKEN,
     "stock": stock.NEW_STOCK,
     "calendar": shop.NEW_TIME_OFF,
+    "skus": webshops.NEW_SKU,
     "outbox": shop.TRIAL,
 }

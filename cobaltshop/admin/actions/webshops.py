@@ -1,0 +1,124 @@
+"""What sales can do about a web shop's delivery, and the owner about its SKUs."""
+
+from functools import partial
+from typing import Any
+
+from django import forms
+
+from cobaltshop.admin.actions.base import Action, ActionForm, Subject
+from cobaltshop.admin.actions.orders import AddressFields, ContactFields, DetailFields, price_field
+from cobaltshop.admin.links import page, page_of
+from cobaltshop.forms import ParsedField
+from cobaltshop.progress.sales import Sale
+from cobaltshop.workflows import privacy, webshops
+from orders.drafts import MOST_MACHINES
+from orders.models import Machine, Sku, Webhook
+from orders.webshops.reading import other_goods
+from orders.webshops.snapshots import Line
+from workshop.models import Role
+from workshop.phones import printed
+from workshop.text import line
+
+
+def _machine_or(nothing: str, label: str = "Machine") -> forms.ChoiceField:
+    choices = [*Machine.objects.values_list("slug", "name"), ("", nothing)]
+    return forms.ChoiceField(label=label, choices=choices, required=False)
+
+
+class CorrectionForm(ActionForm, DetailFields, AddressFields, ContactFields):
+    """The order as it was read, with a row for each of its lines, since any may be a machine."""
+
+    def __init__(self, *args: Any, record: Webhook, **kwargs: Any) -> None:
+        self.sale = Sale(record)
+        self.goods = [each for each in self.sale.newest.lines if each.quantity]
+        super().__init__(*args, record=record, **kwargs)
+        for n, goods in enumerate(self.rows):
+            self.fields |= {
+                f"machine{n}": _machine_or("Not built here", goods.title or goods.sku),
+                f"quantity{n}": forms.IntegerField(label="How many", min_value=1),
+                f"price{n}": price_field(help_text="Each. Blank for the list price."),
+            }
+
+    @property
+    def rows(self) -> list[Line]:
+        return self.goods or [Line("", "Machine", 1)]
+
+    def _item(self, goods: Line) -> dict[str, Any]:
+        return self.sale.reader.item(goods, self.sale.newest)
+
+    def starting_values(self, webhook: Webhook) -> dict[str, Any]:
+        request = self.sale.request
+        values = {**request["customer"], **request["address"]}
+        # Which goods are not built here is for this form to settle.
+        unsettled = set(map(other_goods, self.goods))
+        notes = [note for note in request["notes"].split("\n") if note not in unsettled]
+        for n, goods in enumerate(self.rows):
+            item = self._item(goods)
+            values |= {f"machine{n}": item["machine"] or "", f"price{n}": item.get("price")}
+            values[f"quantity{n}"] = goods.quantity
+        return values | {"phone": printed(values.get("phone", "")), "notes": "\n".join(notes)}
+
+    def arguments(self) -> dict[str, Any]:
+        given, items, notes = self.cleaned_data, [], []
+        for n, goods in enumerate(self.rows):
+            if machine := given[f"machine{n}"]:
+                item = self._item(goods) | {"machine": machine, "price": given[f"price{n}"]}
+                items += [item] * min(given[f"quantity{n}"], MOST_MACHINES + 1)
+            else:
+                notes.append(other_goods(goods))
+        order = {"customer": self.part(ContactFields), "address": self.part(AddressFields)}
+        details = self.part(DetailFields) | {"notes": "\n".join([*notes, given["notes"]])}
+        return {"order": order | details | {"items": items}}
+
+
+class SkuForm(ActionForm):
+    code = ParsedField(partial(line, limit=60), label="SKU", help_text="Letter case is ignored.")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["machine"] = _machine_or("Other goods, not built here")
+
+
+WEBHOOK = Subject[Webhook](
+    Webhook,
+    [
+        Action(
+            "correct",
+            "Correct and take",
+            Role.SALES,
+            webshops.correct,
+            lambda webhook: webhook.can_be_replayed and webhook.external_id,
+            CorrectionForm,
+            "It is taken as you leave it here, and confirmed if the web shop says that it is paid.",
+            "main",
+        ),
+        Action(
+            "replay",
+            "Replay",
+            Role.SALES,
+            webshops.replay,
+            lambda webhook: webhook.can_be_replayed,
+            warning=lambda reason: reason and f"It still needs attention. {reason}",
+        ),
+        Action("dismiss", "Dismiss", Role.SALES, webshops.dismiss, lambda webhook: webhook.is_held),
+        Action(
+            "erase",
+            "Erase",
+            Role.OWNER,
+            privacy.erase_sale,
+            lambda w: not w.order_id and w.status in (w.Status.DONE, w.Status.DISMISSED),
+            ActionForm,
+            "Blanks all that the web shop sent about this order. It cannot be undone.",
+            "danger",
+        ),
+    ],
+    page_of,
+)
+SKU = Subject[Sku](
+    Sku, [Action("remove", "Remove", Role.OWNER, webshops.remove_sku)], lambda _: page("skus")
+)
+NEW_SKU = Subject[None](
+    None,
+    [Action("sku", "Map a SKU", Role.OWNER, webshops.map_sku, form=SkuForm, tone="main")],
+    lambda _: page("skus"),
+)

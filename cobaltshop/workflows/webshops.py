@@ -1,0 +1,175 @@
+"""Deliveries from web shops: stored at once, and acted on by a sweep."""
+
+import logging
+from collections.abc import Mapping
+from datetime import datetime
+from time import monotonic
+
+from django.db import InterfaceError, OperationalError, transaction
+
+from cobaltshop.progress.sales import THE_WEB_SHOP, Sale, is_erased
+from cobaltshop.workflows import following, placing
+from orders import inbox, webshops
+from orders import services as orders
+from orders.drafts import OrderDraft
+from orders.models import Machine, Order, Sku, Webhook
+from orders.services import Arrival
+from orders.webshops.snapshots import Standing
+from workshop import services as workshop
+from workshop.acts import Act
+from workshop.errors import Invalid, Refused
+
+log = logging.getLogger(__name__)
+Status = Webhook.Status
+Outcome = tuple[Status, str]
+
+# A backlog must not keep the other sweeps waiting.
+SWEEP_SECONDS = 20
+
+
+def receive(source: Webhook.Source, topic: str, body: bytes, now: datetime) -> None:
+    """Takes no lock, because Shopify allows five seconds for the answer."""
+    webhook = inbox.unsaved(source, topic, body, now)
+    if not is_erased(webhook):
+        inbox.keep(webhook)
+
+
+def process_inbox(now: datetime) -> None:
+    deadline = monotonic() + SWEEP_SECONDS
+    for webhook_id in Webhook.objects.waiting().values_list("pk", flat=True)[:500]:
+        if monotonic() > deadline:
+            break
+        try:
+            _process_waiting(webhook_id, now)
+        except (InterfaceError, OperationalError):
+            # The database's trouble, not the row's: it waits for the next pass.
+            raise
+        except Exception:
+            log.exception("Web shop delivery %s could not be handled", webhook_id)
+            reason = "Something went wrong in handling it. The shop's log has the details."
+            inbox.mark(Webhook.objects.waiting().filter(pk=webhook_id), Status.HELD, reason)
+
+
+@transaction.atomic
+def _process_waiting(webhook_id: int, now: datetime) -> None:
+    workshop.lock()
+    if webhook := Webhook.objects.waiting().filter(pk=webhook_id).first():
+        _process(webhook, Act(THE_WEB_SHOP, now))
+
+
+def _process(webhook: Webhook, act: Act) -> None:
+    this = Webhook.objects.filter(pk=webhook.pk)
+    if is_erased(webhook):
+        return inbox.erase(this)
+    try:
+        webshops.read(webhook.source, webhook.topic, webhook.body)
+    except ValueError as error:
+        return inbox.mark(this, Status.HELD, str(error))
+    sale = Sale(webhook)
+    # The sale is read afresh from all its deliveries, so this one speaks for them in the inbox.
+    inbox.mark(sale.others.held().filter(order=None), Status.DONE, "A later delivery followed it.")
+    return inbox.mark(this, *(_follow(sale, act) if sale.order else _take(sale, act)))
+
+
+def _follow(sale: Sale, act: Act) -> Outcome:
+    order = sale.orders[-1]
+    inbox.attach(sale.deliveries, order)
+    for_staff = following.follow_edits(sale, order, act)
+    following.follow_standing(sale, order.pk, act, is_news=sale.standing_changed)
+    if sale.was_just_paid and order.status == Order.Status.CANCELLED:
+        for_staff.append("It was cancelled here, and has been paid for since.")
+    return (Status.HELD if for_staff else Status.DONE), "\n".join(for_staff)
+
+
+def _take(sale: Sale, act: Act) -> Outcome:
+    if sale.descriptions and sale.reader.has_nothing_to_build(sale.newest):
+        return Status.DONE, "Nothing on it is built here."
+    # Staff may have typed it in by hand, so only a person can take a dismissed order.
+    if sale.was_dismissed and sale.webhook.status == Status.WAITING:
+        if sale.was_just_paid:
+            return Status.HELD, "It was dismissed, and has been paid for since."
+        return Status.DISMISSED, "An earlier delivery was dismissed."
+    try:
+        if not (reason := sale.doubt):
+            _place(sale, placing.order_reader()(sale.request), act)
+            return Status.DONE, ""
+    except Invalid as error:
+        reason = "\n".join(f"{_label(path)}: {why}" for path, why in error.errors.items())
+    if sale.standing is Standing.ENDED:
+        return Status.DONE, "It was cancelled before it became an order here."
+    return Status.HELD, reason
+
+
+def _label(path: str) -> str:
+    name = path.rpartition(".")[2]
+    return {"line1": "Address", "line2": "Address", "items": "Machines"}.get(name, name.title())
+
+
+def _place(sale: Sale, draft: OrderDraft, act: Act) -> None:
+    webhook = sale.webhook
+    placed_at = min(sale.newest.placed_at or webhook.received_at, act.now)
+    order = placing.place_order(
+        Arrival(draft, webhook.source, sale.next_external_id, placed_at=placed_at), act
+    )
+    inbox.attach(sale.deliveries, order)
+    again = f" It replaces {sale.orders[-1]}: paid after it was cancelled." if sale.orders else ""
+    orders.log(act, order, "web_shop", f"This is {webhook}.{again}")
+    following.follow_standing(sale, order.pk, Act(THE_WEB_SHOP, act.now), is_news=True)
+
+
+@transaction.atomic
+def replay(webhook_id: int, act: Act) -> str:
+    """Reads it again, as after a SKU was added. Returns why it is still held, if it is."""
+    webhook = _open(webhook_id, act)
+    _process(webhook, Act(THE_WEB_SHOP, act.now))
+    webhook.refresh_from_db()
+    return webhook.reason if webhook.is_held else ""
+
+
+@transaction.atomic
+def correct(webhook_id: int, act: Act, *, order: Mapping[str, object]) -> None:
+    """Takes the order as staff have put it, in the API's request shape."""
+    sale = Sale(_open(webhook_id, act))
+    if not sale.webhook.external_id:
+        raise Refused("This delivery names no order. Take it as a phone order.")
+    if sale.order:
+        raise Refused(f"This is already order {sale.order}. Replay it, then edit the order.")
+    superseded = sale.deliveries.filter(order=None, status__in=[Status.HELD, Status.DISMISSED])
+    inbox.mark(superseded, Status.DONE, f"Corrected by {act.by}.")
+    _place(sale, placing.order_reader()(order), Act(act.by, act.now))
+
+
+def _open(webhook_id: int, act: Act) -> Webhook:
+    workshop.lock()
+    webhook = Webhook.objects.get(pk=webhook_id)
+    workshop.claim(webhook, act.version)
+    if not webhook.can_be_replayed:
+        raise Refused("Only a held or dismissed delivery that has no order can be replayed.")
+    return webhook
+
+
+@transaction.atomic
+def dismiss(webhook_id: int, act: Act) -> None:
+    workshop.lock()
+    webhook = Webhook.objects.get(pk=webhook_id)
+    workshop.claim(webhook, act.version)
+    if not webhook.is_held:
+        raise Refused("Only a delivery that needs attention can be dismissed.")
+    inbox.mark(Webhook.objects.filter(pk=webhook_id), Status.DISMISSED, webhook.reason)
+    orders.log(act, webhook.order, "web_shop", f"Dismissed from the inbox: {webhook}.")
+
+
+@transaction.atomic
+def map_sku(act: Act, *, code: str, machine: str) -> None:
+    """With no machine, the SKU is goods that are not built here."""
+    workshop.lock()
+    sku = inbox.save_sku(code, Machine.objects.get(slug=machine) if machine else None)
+    orders.log(act, None, "catalogue", f"SKU {sku} now means {sku.machine or 'other goods'}.")
+
+
+@transaction.atomic
+def remove_sku(sku_id: int, act: Act) -> None:
+    workshop.lock()
+    sku = Sku.objects.get(pk=sku_id)
+    orders.log(act, None, "catalogue", f"SKU {sku} removed.")
+    inbox.remove_sku(sku)

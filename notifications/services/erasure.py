@@ -1,0 +1,38 @@
+"""Taking a person out of messages and calls. That each one happened, and when, stays."""
+
+from datetime import datetime
+
+from django.db.models import CharField, F, QuerySet, Value
+from django.db.models.functions import Cast, Concat
+
+from notifications.models import Call, Message, OptOut, Reply
+from notifications.services import calls
+
+
+def erase_messages(messages: QuerySet[Message]) -> None:
+    unfinished = [Message.Status.PENDING, Message.Status.SENDING]
+    messages.filter(status__in=unfinished).update(status=Message.Status.WITHDRAWN)
+    messages.update(
+        **dict.fromkeys(["recipient", "subject", "body", "html"], ""),
+        reason="The customer's details were erased.",
+        # Two with one cause differed only by recipient, and would now collide.
+        cause=Concat(Value("erased:"), Cast("pk", CharField())),
+        overtaken=True,
+        dealt_with=True,
+    )
+
+
+def erase_calls(theirs: QuerySet[Call], now: datetime) -> None:
+    calls.close_all(theirs, now)
+    blanks = dict.fromkeys(["script", "name", "phone", "email", "said", "note"], "")
+    theirs.update(**blanks, workload={}, version=F("version") + 1)
+
+
+def erase_replies(replies: QuerySet[Reply]) -> None:
+    """Twilio's id stays, so that a second delivery of the text is still known as a repeat."""
+    replies.update(phone="", body="")
+
+
+def forget_opt_outs(opt_outs: QuerySet[OptOut]) -> None:
+    """Twilio goes on blocking the number, and its refusal records the opt-out again if need be."""
+    opt_outs.delete()

@@ -1,0 +1,58 @@
+"""Writing the web shop inbox, and the SKUs by which it is read."""
+
+import hashlib
+from contextlib import suppress
+from datetime import datetime
+
+from django.db.models import F, QuerySet
+
+from orders import webshops
+from orders.drafts import ItemDraft
+from orders.models import Machine, Order, OrderItem, Sku, Webhook
+from orders.models.webhooks import plain_number
+
+Status = Webhook.Status
+
+
+def unsaved(source: Webhook.Source, topic: str, raw: bytes, now: datetime) -> Webhook:
+    # PostgreSQL cannot store a NUL, and JSON never holds a bare one.
+    body = raw.decode("utf-8-sig", "replace").replace("\0", "\ufffd")
+    digest = hashlib.sha256(f"{topic}\n{body}".encode()).hexdigest()
+    webhook = Webhook(source=source, topic=topic, body=body, digest=digest, received_at=now)
+    with suppress(ValueError):
+        webhook.external_id, number = webshops.identify(body)
+        webhook.number = plain_number(number)
+    return webhook
+
+
+def keep(webhook: Webhook) -> None:
+    """A repeat does nothing."""
+    Webhook.objects.bulk_create([webhook], ignore_conflicts=True)
+
+
+def mark(webhooks: QuerySet[Webhook], status: Status, reason: str = "") -> None:
+    webhooks.update(status=status, reason=reason, version=F("version") + 1)
+
+
+def attach(webhooks: QuerySet[Webhook], order: Order) -> None:
+    webhooks.filter(order=None).update(order=order)
+
+
+def erase(webhooks: QuerySet[Webhook]) -> None:
+    """The web shop's id stays, so that what it sends about this sale again can be dropped."""
+    webhooks.update(status=Status.ERASED, body="", digest="", reason="", version=F("version") + 1)
+
+
+def add_item(order: Order, draft: ItemDraft) -> OrderItem:
+    machine = Machine.objects.get(slug=draft.machine)
+    position = OrderItem.objects.filter(order=order).count() + 1
+    price = machine.price if draft.price is None else draft.price
+    return OrderItem.objects.create(order=order, position=position, machine=machine, price=price)
+
+
+def save_sku(code: str, machine: Machine | None) -> Sku:
+    return Sku.objects.update_or_create(code=code.casefold(), defaults={"machine": machine})[0]
+
+
+def remove_sku(sku: Sku) -> None:
+    sku.delete()

@@ -1,0 +1,78 @@
+"""JSON from a web shop, in which any field may be null, empty or missing."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from workshop.phones import parse_phone
+from workshop.text import defused
+
+_NUMBER = re.compile(r"-?[0-9]{1,12}(\.[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Payload:
+    data: Mapping[str, object]
+
+    def prose(self, name: str) -> str:
+        value = self.data.get(name)
+        is_text = isinstance(value, str | int | float) and not isinstance(value, bool)
+        return defused(str(value).replace("\r\n", "\n")).strip() if is_text else ""
+
+    def text(self, *names: str) -> str:
+        """These fields, joined on one line."""
+        return " ".join(word for name in names for word in self.prose(name).split())
+
+    def number(self, name: str) -> Decimal | None:
+        return Decimal(text) if _NUMBER.fullmatch(text := self.text(name)) else None
+
+    def count(self, name: str) -> int:
+        if (number := self.number(name)) is None or number < 0:
+            raise ValueError(f"A line's {name} is '{self.text(name)[:20]}', which is not a count.")
+        return math.ceil(number)
+
+    def moment(self, name: str) -> datetime | None:
+        """With no offset it is UTC, as WooCommerce writes it."""
+        with suppress(ValueError, OverflowError):
+            at = datetime.fromisoformat(self.text(name))
+            at = (at if at.tzinfo else at.replace(tzinfo=UTC)).astimezone(UTC)
+            return at if 2000 <= at.year < 2100 else None
+        return None
+
+    def part(self, name: str) -> "Payload":
+        value = self.data.get(name)
+        return Payload(value if isinstance(value, dict) else {})
+
+    def parts(self, name: str) -> list["Payload"]:
+        value = self.data.get(name)
+        listed = value if isinstance(value, list) else []
+        return [Payload(each) for each in listed if isinstance(each, dict)]
+
+    def total(self, name: str, of: str) -> Decimal:
+        return sum((part.number(of) or 0 for part in self.parts(name)), Decimal())
+
+    def pairs(self, name: str, key: str) -> dict[str, str]:
+        """What the customer chose. Both shops hide their own entries behind an underscore."""
+        found = {part.text(key): part.text("value") for part in self.parts(name)}
+        return {label: value for label, value in found.items() if value and label[:1] != "_"}
+
+
+def load(body: str) -> Payload:
+    try:
+        data = json.loads(body)
+    except (ValueError, RecursionError):
+        raise ValueError("It is not JSON. Set the webhook's format to JSON.") from None
+    return Payload(data if isinstance(data, dict) else {})
+
+
+def best_phone(*typed: str) -> str:
+    """The first number that can be rung, or failing that the first that was given."""
+    for number in typed:
+        with suppress(ValueError):
+            return parse_phone(number)
+    return next(filter(None, typed), "")

@@ -1,0 +1,75 @@
+"""Shopify's order, as its `orders/*` topics send it."""
+
+from decimal import Decimal
+
+from orders.webshops.payloads import Payload, best_phone
+from orders.webshops.snapshots import Line, Snapshot, Standing
+
+_STANDINGS = {
+    "paid": Standing.PAID,
+    "partially_refunded": Standing.PAID,
+    "refunded": Standing.ENDED,
+    "voided": Standing.ENDED,
+}
+
+
+def read(order: Payload, topic: str) -> Snapshot:
+    standing, to = _standing(order), order.part("shipping_address")
+    return Snapshot(
+        standing=standing,
+        placed_at=order.moment("created_at"),
+        changed_at=order.moment("updated_at") or order.moment("created_at"),
+        customer=_customer(order),
+        address={
+            "line1": to.text("address1"),
+            "line2": to.text("address2"),
+            "town": to.text("city"),
+            "postcode": to.text("zip"),
+        },
+        country=to.text("country_code"),
+        currency=order.text("currency"),
+        lines=tuple(_line(item, order, standing) for item in order.parts("line_items")),
+        note=order.prose("note"),
+        attributes=order.pairs("note_attributes", "name"),
+        test=order.data.get("test") is True,
+        fulfilled=order.text("fulfillment_status") == "fulfilled",
+    )
+
+
+def _standing(order: Payload) -> Standing:
+    if order.text("cancelled_at"):
+        return Standing.ENDED
+    return _STANDINGS.get(order.text("financial_status"), Standing.UNPAID)
+
+
+def _customer(order: Payload) -> dict[str, str]:
+    to, payer, account = map(order.part, ("shipping_address", "billing_address", "customer"))
+    names = (
+        who.text("name") or who.text("first_name", "last_name") for who in (to, payer, account)
+    )
+    return {
+        "name": next(filter(None, names), ""),
+        "email": order.text("email") or order.text("contact_email") or account.text("email"),
+        "phone": best_phone(*(who.text("phone") for who in (order, to, payer, account))),
+        "organisation": to.text("company") or payer.text("company"),
+    }
+
+
+def _line(item: Payload, order: Payload, standing: Standing) -> Line:
+    bought = item.count("quantity")
+    # An ended order has nothing current, and its record should still show what was bought.
+    edited = standing is not Standing.ENDED and item.text("current_quantity")
+    return Line(
+        sku=item.text("sku"),
+        title=item.text("name") or item.text("title"),
+        quantity=item.count("current_quantity") if edited else bought,
+        price=_price(item, bought, add_tax=order.data.get("taxes_included") is False),
+        properties=item.pairs("properties", "name"),
+    )
+
+
+def _price(item: Payload, bought: int, *, add_tax: bool) -> Decimal | None:
+    if (listed := item.number("price")) is None or not bought:
+        return None
+    tax = item.total("tax_lines", "price") if add_tax else 0
+    return listed + (tax - item.total("discount_allocations", "amount")) / bought

@@ -1,0 +1,79 @@
+import pytest
+from django.utils import timezone
+
+from builds.models import StressTest
+from builds.stages import Stage
+from cobaltshop.workflows import building, calls, checking, orders, sending, sizing, stock, webshops
+from notifications.models import Call, Message
+from orders.drafts import Address, Contact
+from orders.models import Order, Webhook
+from sizing.workload import parse_workload
+from stock.models import Card
+from tests.privacy.person import EMAIL, NAME, OLD_EMAIL, PHONE, web_order
+from tests.support.shop import builds_of
+from tests.webshops.deliveries import SECRET, deliver, line
+
+
+@pytest.fixture
+def customer(shop, settings):
+    """Someone who has left their details everywhere that they can, and has no order open."""
+    settings.SHOPIFY_WEBHOOK_SECRET = SECRET
+    shop.set(adviser_email="adviser@example.com")
+    _enquire(shop)
+    _buy_and_receive(shop)
+    _buy_and_cancel(shop)
+    deliver("shopify", web_order(id=2, name="#1002", lines=[line("mat")]))
+    deliver("shopify", web_order(id=3, name="#1003", lines=[line("mat")], email=None))
+    deliver("shopify", f"cut short: {EMAIL}".encode())
+    for webhook in Webhook.objects.held():
+        webshops.dismiss(webhook.pk, shop.act)
+    return Order.objects.first().customer
+
+
+def _enquire(shop):
+    workload = parse_workload({"model": "quillfeather-net", "params_b": 30, "task": "full"})
+    call = calls.ask_for_call(
+        Contact("Zebedee", phone=PHONE), f"I am {NAME}", workload, timezone.now()
+    )
+    calls.resolve_call(call.pk, shop.act, outcome=Call.Outcome.NO_ANSWER, note="Try Zebedee later")
+    sending.hear_reply("SM1", PHONE, "Zebedee here", "", timezone.now())
+    sending.send_trial(shop.act, to={Message.Channel.EMAIL: EMAIL})
+
+
+def _buy_and_receive(shop):
+    shop.cards(2)
+    asked = {"Model": "quillfeather-net", "Params": "30", "Task": "full", "Offload": "zero2"}
+    deliver("shopify", web_order(email=OLD_EMAIL, lines=[line(properties=asked)]))
+    order = Order.objects.get()
+    [build] = builds_of(order)
+    orders.change_contact(order.pk, shop.act, contact=Contact(NAME, EMAIL, PHONE, "Marrowby Labs"))
+    orders.change_address(
+        order.pk, shop.act, address=Address("7 Thistledown Way", "Ripon", "HG4 1AA")
+    )
+    orders.add_note(order.pk, shop.act, note="Zebedee is away in April")
+    call = order.calls.get(reason="sizing")
+    calls.resolve_call(call.pk, shop.act, outcome=Call.Outcome.KEEP, note="Zebedee is sure")
+    shop.advance(build, Stage.ASSEMBLY)
+    card = Card.objects.get(item=build.item)
+    stock.swap_card(build.pk, shop.act, reason=f"Fan rattles, says {NAME}")
+    stock.restock_card(card.pk, shop.act, reason=f"{NAME} was wrong")
+    stock.quarantine_card(card.pk, shop.act, reason=f"{NAME} was right about the fan")
+    shop.advance(build, Stage.STRESS_TEST)
+    test = checking.start_test(build.pk, shop.act)
+    checking.record_result(test.pk, shop.act, result=StressTest.Result.FAILED, note="Told Zebedee")
+    shop.advance(build, Stage.DISPATCHED)
+    sending.hear_reply("SM2", PHONE, "Leave it at Thistledown", "", timezone.now())
+    sending.hear_reply("SM3", PHONE, "STOP", "", timezone.now())
+    orders.resend_links(EMAIL, "", timezone.now())
+    shop.sweep("calls")
+
+
+def _buy_and_cancel(shop):
+    shop.cards()
+    who = {"name": NAME, "email": EMAIL, "phone": PHONE}
+    order = shop.order(customer=who, notes="For Zebedee's birthday")
+    [build] = builds_of(order)
+    workload = parse_workload({"model": "quillfeather-llama-3.1-8b", "task": "inference"})
+    sizing.change_workload(build.item_id, shop.act, workload=workload)
+    building.hold(build.pk, shop.act, reason="Zebedee is in hospital")
+    orders.cancel_order(order.pk, shop.act, reason="Zebedee changed his mind")

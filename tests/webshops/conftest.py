@@ -1,0 +1,13 @@
+import pytest
+
+from tests.webshops.deliveries import PAYLOADS, SECRET, WebShop
+
+
+@pytest.fixture(autouse=True)
+def secrets(settings):
+    settings.SHOPIFY_WEBHOOK_SECRET = settings.WOOCOMMERCE_WEBHOOK_SECRET = SECRET
+
+
+@pytest.fixture(params=PAYLOADS)
+def web(request, shop):
+    return WebShop(request.param)

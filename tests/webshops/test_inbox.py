@@ -1,0 +1,116 @@
+import pytest
+
+from orders.models import Order, Sku, Webhook
+from tests.webshops.deliveries import deliver, line, shopify
+
+
+@pytest.fixture
+def sales(staff_as):
+    return staff_as("sales")
+
+
+def held():
+    return Webhook.objects.held().get()
+
+
+def do(webhook, action):
+    return f"/admin/do/webhook/{webhook.pk}/{action}/"
+
+
+def correct(client, webhook, **changes):
+    form = client.get(do(webhook, "correct")).context["form"]
+    shown = {field.name: field.value() or "" for field in form}
+    return client.post(do(webhook, "correct"), shown | changes)
+
+
+ABROAD = shopify()["shipping_address"] | {"country_code": "FR"}
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"postcode": "LS1"}, "not a full UK postcode"),
+        ({"lines": [line("G6-64")]}, "known machine: G6-64"),
+        ({"lines": [line(quantity=10**9)]}, "1 to 50 machines"),
+        ({"lines": [line(quantity=1) | {"quantity": "two"}]}, "not a count"),
+        ({"shipping_address": None}, "Address: This is required"),
+        ({"shipping_address": ABROAD}, "outside the UK (FR)"),
+        ({"test": True}, "test order"),
+        (
+            {"fulfillment_status": "fulfilled", "created_at": "2026-01-05T10:00Z"},
+            "already fulfilled",
+        ),
+    ],
+)
+def test_an_order_in_doubt_waits_with_its_reason_on_today_and_in_the_inbox(sales, change, reason):
+    deliver("shopify", shopify(**change))
+    assert not Order.objects.exists()
+    for page in ("", "orders/webhook/?q=%231001", f"orders/webhook/{held().pk}/change/"):
+        assert reason in sales.get(f"/admin/{page}").text
+    assert sales.get(do(held(), "correct")).status_code == 200
+
+
+def test_sales_correct_an_order_and_later_deliveries_keep_the_correction(web, sales):
+    wrong = {"postcode": "LS1", "lines": [line("G6-64"), line("mat")]}
+    web.says("pending", **wrong)
+    web.says("paid", 1, **wrong)
+    assert "not a full UK postcode" in correct(sales, held(), machine0="cobalt").text
+    assert correct(sales, held(), machine0="cobalt", postcode="ls14ap").status_code == 302
+    web.says("paid", 2, **wrong)
+    order = Order.objects.get()
+    assert (order.status, order.postcode) == ("confirmed", "LS1 4AP")
+    assert order.notes == "Also ordered, not built here: 1 x Product mat (mat)"
+    assert order.items.get().sizing.workload["task"] == "inference"
+    assert not Webhook.objects.held().exists()
+    web.says("cancelled", 3, **wrong)
+    assert Order.objects.get().status == "cancelled"
+
+
+def test_a_correction_in_the_web_shop_clears_the_inbox(web):
+    web.says(postcode="LS1")
+    web.says("paid", 1)
+    assert (Order.objects.get().status, Webhook.objects.held().count()) == ("confirmed", 0)
+
+
+def test_the_owner_maps_a_sku_and_sales_replay(web, owner, sales):
+    web.says(lines=[line("G6-Max")])
+    assert "still needs attention" in sales.post(do(held(), "replay"), follow=True).text
+    mapping = {"code": "g6-MAX", "machine": "cobalt-max"}
+    assert sales.post("/admin/do/skus/new/sku/", mapping).status_code == 403
+    assert "g6-max" in owner.post("/admin/do/skus/new/sku/", mapping, follow=True).text
+    webhook = held()
+    for _ in range(2):
+        sales.post(do(webhook, "replay"))
+    assert Order.objects.get().items.get().machine.slug == "cobalt-max"
+
+
+def test_an_order_for_known_other_goods_passes_by(web, owner):
+    owner.post("/admin/do/skus/new/sku/", {"code": "mat", "machine": ""})
+    web.says(lines=[line("MAT")])
+    assert (Webhook.objects.get().status, Order.objects.count()) == ("done", 0)
+
+
+def test_a_default_sku_can_be_overruled_and_comes_back(owner):
+    owner.post("/admin/do/skus/new/sku/", {"code": "Cobalt", "machine": ""})
+    assert Sku.objects.mapping() == {"cobalt-max": "cobalt-max"}
+    owner.post(f"/admin/do/sku/{Sku.objects.get().pk}/remove/")
+    assert Sku.objects.mapping() == {"cobalt": "cobalt", "cobalt-max": "cobalt-max"}
+
+
+def test_a_dismissed_order_returns_only_when_paid_and_is_never_taken_unasked(web, sales):
+    web.says("pending", postcode="LS1")
+    sales.post(do(held(), "dismiss"))
+    web.says("pending", 1)
+    assert not Webhook.objects.held().exists()
+    web.says("paid", 2)
+    assert not Order.objects.exists()
+    sales.post(do(held(), "replay"))
+    assert Order.objects.get().status == "confirmed"
+
+
+def test_a_builder_sees_nothing_of_the_inbox(web, staff_as):
+    web.says(postcode="LS1")
+    builder = staff_as("builder")
+    for page in ("/admin/orders/webhook/", "/admin/skus/", do(held(), "correct")):
+        assert builder.get(page).status_code == 403
+    assert "#1001" not in builder.get("/admin/").text

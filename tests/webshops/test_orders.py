@@ -1,0 +1,225 @@
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from builds.models import Build
+from builds.stages import Stage
+from cobaltshop.progress import records, search
+from cobaltshop.workflows import calls, orders, placing
+from cobaltshop.workflows.webshops import process_inbox
+from notifications.models import Call, Message
+from orders.drafts import Address
+from orders.models import Order, Webhook
+from orders.services import Arrival
+from tests.support.samples import order_body
+from tests.support.shop import builds_of, fresh, messages, open_calls
+from tests.webshops.deliveries import deliver, line, post, shopify, woocommerce
+
+
+def the_order():
+    return records.orders().get()
+
+
+def machines(order=None):
+    return sorted(item.machine.slug for item in records.live_items(order or the_order()))
+
+
+def test_an_unpaid_order_waits_and_is_confirmed_once_when_paid(web):
+    web.says("pending")
+    assert (the_order().status, the_order().source) == ("received", web.source)
+    web.says("paid", 1)
+    web.says("paid", 2)
+    assert (the_order().status, len(messages("confirmed"))) == ("confirmed", 1)
+
+
+@pytest.mark.parametrize("typed", ["#1001", "1001"])
+def test_staff_find_it_by_the_number_that_the_customer_knows(web, typed):
+    web.says()
+    assert search.order_ids(typed) == [the_order().pk]
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "refunded"])
+def test_an_ending_cancels_a_build_not_yet_started(web, ending):
+    web.says()
+    web.says(ending, 1)
+    assert (the_order().status, Build.objects.get().stage) == ("cancelled", "cancelled")
+    assert len(messages("cancelled")) == 1
+
+
+def test_an_order_that_was_never_confirmed_ends_with_no_message(web):
+    web.says("cancelled", 1)
+    web.says("paid")
+    assert (the_order().status, Message.objects.count()) == ("cancelled", 0)
+
+
+def test_a_build_under_way_gets_one_call_and_its_unstarted_fellow_is_cancelled(web, shop):
+    shop.cards(2)
+    web.says(lines=[line(quantity=2)])
+    shop.advance(builds_of(the_order())[0], Stage.ASSEMBLY)
+    web.says("cancelled", 1, lines=[line(quantity=2)])
+    assert [build.stage for build in builds_of(the_order())] == ["assembly", "cancelled"]
+    calls.resolve_call(
+        Call.objects.open().get(reason="cancellation").pk, shop.act, outcome=Call.Outcome.DONE
+    )
+    web.says("refunded", 2, lines=[line(quantity=2)])
+    assert open_calls() == []
+
+
+def test_payment_after_a_cancellation_closes_the_call(web, shop):
+    shop.cards()
+    web.says()
+    shop.advance(Build.objects.get(), Stage.ASSEMBLY)
+    web.says("cancelled", 1)
+    web.says("paid", 2)
+    assert (the_order().status, open_calls()) == ("confirmed", [])
+
+
+def test_an_order_paid_after_the_web_shop_cancelled_it_is_placed_again(web):
+    web.says("cancelled")
+    web.says("paid", 1)
+    web.says("paid", 2)
+    assert [order.status for order in Order.objects.order_by("id")] == ["cancelled", "confirmed"]
+
+
+def test_an_order_that_staff_cancelled_stays_cancelled_and_its_payment_is_shown(web, shop):
+    web.says("pending")
+    orders.cancel_order(the_order().pk, shop.act, reason="They rang.")
+    web.says("paid", 1)
+    assert the_order().status == "cancelled"
+    assert "paid for since" in Webhook.objects.held().get().reason
+
+
+@pytest.mark.parametrize(("restored", "live"), [(False, 0), (True, 1)])
+def test_a_deleted_order_ends_unless_it_is_restored(shop, restored, live):
+    deliver("woocommerce", woocommerce())
+    deliver("woocommerce", {"id": 727}, "order.deleted")
+    if restored:
+        deliver("woocommerce", woocommerce(minute=5), "order.restored")
+    assert Build.objects.open().count() == live
+
+
+def test_a_change_in_the_web_shop_is_followed(web):
+    web.says()
+    changed = line(properties={"Task": "lora", "Params": "8"}, price="3000", total="2300")
+    web.says("paid", 1, street="2 Low Road", lines=[changed], note="Ring", customer_note="Ring")
+    order = the_order()
+    [item] = order.items.all()
+    assert (order.line1, order.notes, item.price) == ("2 Low Road", "Ring", 3000)
+    assert item.sizing.workload == {"task": "lora", "params_b": 8}
+
+
+def test_a_later_delivery_never_overwrites_a_staff_edit(web, shop):
+    web.says()
+    ours = Address("9 Staff Street", "York", "YO1 7HH")
+    orders.change_address(the_order().pk, shop.act, address=ours)
+    orders.change_details(the_order().pk, shop.act, details={"notes": "Ours"})
+    web.says("paid", 1)
+    assert not Webhook.objects.held().exists()
+    web.says("paid", 2, street="2 Low Road", note="Theirs", customer_note="Theirs")
+    assert (the_order().address, the_order().notes) == (ours, "Ours")
+    assert "2 Low Road" in Webhook.objects.held().get().reason
+
+
+def test_an_unreadable_change_is_held_and_does_not_stop_the_payment(web):
+    web.says("pending")
+    web.says("paid", 1, postcode="soon")
+    assert (the_order().status, the_order().postcode) == ("confirmed", "LS1 4AP")
+    assert "not a full UK postcode" in Webhook.objects.held().get().reason
+    web.says("paid", 2, postcode="YO1 7HH")
+    assert the_order().postcode == "YO1 7HH"
+
+
+def test_machines_added_and_removed_in_the_web_shop_are_followed(shop):
+    deliver("shopify", shopify(lines=[line(quantity=2)]))
+    deliver(
+        "shopify",
+        shopify(minute=1, lines=[line(quantity=2, current_quantity=1), line("cobalt-max")]),
+    )
+    assert machines() == ["cobalt", "cobalt-max"]
+    assert Build.objects.open().count() == 2
+
+
+def test_a_machine_cancelled_on_both_sides_is_cancelled_once(web, shop):
+    web.says(lines=[line(quantity=2)])
+    orders.cancel_machine(the_order().items.all()[0].pk, shop.act, reason="They rang.")
+    web.says("paid", 1, lines=[line(quantity=1)])
+    assert machines() == ["cobalt"]
+
+
+def test_a_delivery_with_no_lines_removes_no_machine(web):
+    web.says("pending")
+    web.says("paid", 1, line_items=None)
+    assert (the_order().status, machines()) == ("confirmed", ["cobalt"])
+
+
+def test_an_imported_order_is_confirmed_and_otherwise_left_alone(shop):
+    draft = placing.order_reader()(order_body(postcode="YO1 7HH"))
+    order = placing.place_order(Arrival(draft, "shopify", str(shopify()["id"]), "sheet"), shop.act)
+    deliver("shopify", shopify(lines=[line("unknown")]))
+    assert (fresh(order).status, the_order().postcode) == ("confirmed", "YO1 7HH")
+    assert search.order_ids("#1001") == [order.pk]
+
+
+def test_the_customer_declares_a_missing_workload_from_the_email_once(web, shop, client):
+    shop.cards()
+    web.says(lines=[line(properties={})])
+    [email] = messages("confirmed")
+    path = urlsplit(re.search(r"\S+/workload/", email.body)[0]).path
+    answer = client.post(path, {"task": "full", "params_b": "30B", "offload": "zero2"})
+    assert answer.status_code == 200
+    assert Build.objects.get().held_for_sizing
+    assert client.post(path, {"task": "inference", "params_b": "8"}).status_code == 302
+    web.says("paid", 1, lines=[line(properties={"Task": "inference", "Params": "8"})])
+    assert the_order().items.get().sizing.workload["params_b"] == 30
+
+
+def state():
+    live = records.orders().exclude(status="cancelled")
+    return {
+        "orders": [(order.status, order.line1, machines(order)) for order in live],
+        "builds": Build.objects.open().count(),
+        "calls": open_calls(),
+        "unsettled": Webhook.objects.exclude(status="done").count(),
+    }
+
+
+def state_after(source, deliveries):
+    with transaction.atomic():
+        for payload, sweep in deliveries:
+            post(source, payload)
+            if sweep:
+                process_inbox(timezone.now())
+        process_inbox(timezone.now())
+        reached = state()
+        transaction.set_rollback(True)
+    return reached
+
+
+CHANGES = st.fixed_dictionaries(
+    {
+        "state": st.sampled_from(["pending", "paid", "paid", "cancelled", "refunded"]),
+        # Few minutes, so that many snapshots share their second.
+        "minute": st.integers(0, 3),
+        "street": st.sampled_from(["1 High Street", "2 Low Road"]),
+        "lines": st.lists(st.sampled_from([line(), line("cobalt-max")]), min_size=1, max_size=2),
+    }
+)
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(CHANGES, min_size=2, max_size=5), st.data())
+def test_shuffled_and_repeated_deliveries_end_in_the_same_state(web, changes, data):
+    payloads = [web.payload(**change) for change in sorted(changes, key=lambda c: c["minute"])]
+    repeats = data.draw(st.lists(st.sampled_from(payloads), max_size=3))
+    shuffled = [
+        (p, data.draw(st.booleans())) for p in data.draw(st.permutations(payloads + repeats))
+    ]
+    in_turn = state_after(web.source, [(payload, True) for payload in payloads])
+    assert state_after(web.source, shuffled) == in_turn
+    assert len(in_turn["orders"]) <= 1
+    assert in_turn["unsettled"] == 0
