@@ -1,0 +1,72 @@
+"""Rows out, as CSV or XLSX. What somebody typed never becomes a formula."""
+
+import codecs
+import csv
+import re
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import IO, Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import get_column_letter
+
+from workshop.calendar import LONDON
+from workshop.text import defused
+
+Rows = Iterable[Sequence[object]]
+
+# Apostrophes already there count too, so that reading can always take exactly one off.
+_LIKE_A_FORMULA = re.compile(r"\s*'*[=+\-@]|[\t\r]")
+
+
+def write_csv(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
+    # Without the byte-order mark, Excel takes UTF-8 for Windows-1252.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    writer.writerow(header)
+    writer.writerows([_guarded(_plain(value)) for value in row] for row in rows)
+
+
+def write_xlsx(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+    for n in range(len(header)):
+        sheet.column_dimensions[get_column_letter(n + 1)].width = 20
+    sheet.append(header)
+    for row in rows:
+        sheet.append([_cell(sheet, _plain(value)) for value in row])
+    book.save(file)
+
+
+WRITERS: dict[str, Callable[[IO[bytes], Sequence[str], Rows], None]] = {
+    "csv": write_csv,
+    "xlsx": write_xlsx,
+}
+
+
+def _plain(value: object) -> object:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case datetime():
+            return value.astimezone(LONDON).replace(tzinfo=None, microsecond=0)
+        case str():
+            return defused(value) or None
+        case _:
+            return value
+
+
+def _guarded(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _LIKE_A_FORMULA.match(value) else value
+
+
+def _cell(sheet: Any, value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    cell = WriteOnlyCell(sheet, value)
+    cell.data_type = "s"
+    if _LIKE_A_FORMULA.match(value) or value.isdigit():
+        # So that it is still text after someone edits the cell.
+        cell.quotePrefix = True
+    return cell
