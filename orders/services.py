@@ -162,4 +162,4 @@ def log(act: Act, about: Order | OrderItem | None, kind: str, text: str, detail:
 
 
 def log_all(events: Iterable[Event]) -> None:
-    Event.objects.bulk_create(events)
+    Event.objects.bulk_create(events, batch_size=500)

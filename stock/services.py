@@ -15,7 +15,7 @@ def receive(serials: Sequence[str], delivery: Delivery | None, now: datetime) ->
         # A supplier who sends more than was ordered has still sent them.
         delivery.quantity = max(delivery.quantity, delivery.received)
         delivery.save(update_fields=["received", "quantity"])
-    return Card.objects.bulk_create(cards)
+    return Card.objects.bulk_create(cards, batch_size=500)
 
 
 def _new(typed: Sequence[str]) -> list[str]:
@@ -37,13 +37,25 @@ def _new(typed: Sequence[str]) -> list[str]:
 def reserve(pairs: Sequence[tuple[Card, OrderItem]]) -> None:
     for card, item in pairs:
         card.item, card.status = item, Card.Status.RESERVED
-    Card.objects.bulk_update([card for card, _ in pairs], ["item", "status"], batch_size=100)
+    # An upsert, because bulk_update's CASE takes seconds to build for an imported shelf.
+    Card.objects.bulk_create(
+        [card for card, _ in pairs],
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["item", "status"],
+    )
 
 
 def mark(card: Card, status: Card.Status) -> None:
     """Moves a card between reserved, fitted and shipped as its machine moves."""
     card.status = status
     card.save(update_fields=["status"])
+
+
+def bind(card: Card, uuid: str) -> None:
+    card.uuid = uuid
+    card.save(update_fields=["uuid"])
 
 
 def release(card: Card) -> None:
@@ -66,7 +78,9 @@ def send_back(card: Card) -> None:
 def restock(card: Card) -> None:
     if not card.is_faulty:
         raise Refused(f"Card {card} is {card.status}, not faulty.")
+    # What comes back from a supplier may be another board under the same sticker.
     card.fault = ""
+    bind(card, "")
     release(card)
 
 

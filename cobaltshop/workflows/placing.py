@@ -6,6 +6,7 @@ from itertools import islice
 
 from django.db import transaction
 
+from builds.models import Build
 from builds.services import moves
 from cobaltshop.progress import letters, prompts, records
 from cobaltshop.workflows import notices
@@ -47,10 +48,12 @@ def place_order(arrival: Arrival, act: Act) -> Order:
     return place(shop, [arrival], act)[0]
 
 
-def place(shop: Workshop, arrivals: Sequence[Arrival], act: Act) -> list[Order]:
+def place(
+    shop: Workshop, arrivals: Sequence[Arrival], act: Act, assessor: sizing.Assessor | None = None
+) -> list[Order]:
     """The one way in for new orders. The caller holds the lock."""
     machines = {machine.slug: machine for machine in Machine.objects.all()}
-    assessor = sizing.Assessor(shop, machines.values())
+    assessor = assessor or sizing.Assessor(shop, machines.values())
     drafts = [arrival.draft for arrival in arrivals]
     placed = orders.create_orders(arrivals, act.now)
     items = iter(orders.create_items(placed, drafts, machines))
@@ -81,15 +84,23 @@ def confirm_order(order_id: int, act: Act) -> None:
 
 def confirm(shop: Workshop, received: Sequence[Order], act: Act, *, tell: bool = True) -> None:
     """Joins the queue in the order given. The caller holds the lock, and read `records.orders`."""
-    ids = {order.pk for order in received}
+    enqueue(received, act)
+    queue = replan(shop, act.now, just_confirmed={order.pk for order in received})
+    if tell:
+        announce(shop, received, queue, act)
+
+
+def enqueue(received: Sequence[Order], act: Act) -> None:
+    """The caller replans afterwards."""
     orders.confirm(received, act.now)
     moves.enqueue([item for order in received for item in records.live_items(order)], act.now)
     orders.log_all(orders.event(act, order, "confirmed", "Order confirmed.") for order in received)
-    planned = {build.pk: build for build in replan(shop, act.now, just_confirmed=ids)}
-    if not tell:
-        return
-    report_holds(shop, received, act.now)
-    for order in received:
+
+
+def announce(shop: Workshop, confirmed: Sequence[Order], queue: Sequence[Build], act: Act) -> None:
+    planned = {build.pk: build for build in queue}
+    report_holds(shop, confirmed, act.now)
+    for order in confirmed:
         items = records.live_items(order)
         for item in items:
             item.build = planned[item.build.pk]
