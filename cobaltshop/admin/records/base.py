@@ -1,14 +1,21 @@
 from collections.abc import Callable
+from tempfile import TemporaryFile
 from typing import Any
 
+from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import URLPattern, path
+from django.utils import timezone
 from unfold.admin import ModelAdmin
 
 from cobaltshop.admin.buttons import buttons_for
 from cobaltshop.admin.site import require, site, staff
+from cobaltshop.sheets.exports import Export
+from workshop.calendar import local_date
 from workshop.models import Role
+from workshop.sheets.writing import WRITERS
 
 
 class Records(ModelAdmin):  # type: ignore[misc]
@@ -62,6 +69,34 @@ class Records(ModelAdmin):  # type: ignore[misc]
         name = str(self.opts.model_name)
         return site.show(request, name, shown.pop("title", str(record)), **{name: record}, **shown)
 
+    def history_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
+        """Django's own history is empty here. A record's page tells its story."""
+        return self.change_view(request, object_id)  # type: ignore[no-any-return]
+
     def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any] | None:
         """For a record with a template of its own. None leaves it to Django's read-only form."""
         return None
+
+
+class ExportedRecords(Records):
+    """A list that the owner can download, just as it is filtered."""
+
+    export: Export
+    list_before_template = "admin/shop/parts/export.html"
+
+    def get_urls(self) -> list[URLPattern]:
+        view = site.admin_view(self.export_view)
+        downloads = [path(f"export.{kind}", view, {"kind": kind}) for kind in WRITERS]
+        return [*downloads, *super().get_urls()]
+
+    def export_view(self, request: HttpRequest, kind: str) -> HttpResponseBase:
+        require(request, Role.OWNER)
+        try:
+            found = self.get_changelist_instance(request).queryset
+        except IncorrectLookupParameters:
+            raise Http404 from None
+        file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+        self.export.write(file, kind, found)
+        file.seek(0)
+        name = f"{self.export.name}-{local_date(timezone.now())}.{kind}"
+        return FileResponse(file, as_attachment=True, filename=name)

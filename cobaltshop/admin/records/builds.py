@@ -6,9 +6,10 @@ from django.http import HttpRequest
 
 from builds.models import Build
 from cobaltshop.admin import buttons
-from cobaltshop.admin.records.base import Records
+from cobaltshop.admin.records.base import ExportedRecords
 from cobaltshop.admin.site import site, staff
 from cobaltshop.progress import records, search
+from cobaltshop.sheets import exports
 from cobaltshop.templatetags.shop import short_day
 
 # The rest of an order's history is about the sale, which a builder does not see.
@@ -17,7 +18,8 @@ WORKSHOP_EVENTS += ["memory_check", "stress_test"]
 
 
 @admin.register(Build, site=site)
-class Builds(Records):
+class Builds(ExportedRecords):
+    export = exports.BUILDS
     role = None
     list_display = ["build", "machine", "stage", "flags", "card", "expected", "promised"]
     list_filter = ["stage"]

@@ -5,9 +5,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from cobaltshop.admin import buttons
-from cobaltshop.admin.records.base import Records
+from cobaltshop.admin.records.base import ExportedRecords, Records
 from cobaltshop.admin.site import site
 from cobaltshop.progress import advice, records, search
+from cobaltshop.sheets import exports
 from cobaltshop.templatetags.shop import moment, short_day
 from orders.models import Customer, Event, Order
 from workshop.models import Role
@@ -15,7 +16,8 @@ from workshop.phones import printed
 
 
 @admin.register(Order, site=site)
-class Orders(Records):
+class Orders(ExportedRecords):
+    export = exports.ORDERS
     role = Role.SALES
     list_display = ["reference", "name", "machines", "status", "flags", "promised", "placed"]
     list_filter = ["status", "delivery_zone"]

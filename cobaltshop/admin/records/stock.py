@@ -3,15 +3,17 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from cobaltshop.admin.records.base import Records
+from cobaltshop.admin.records.base import ExportedRecords, Records
 from cobaltshop.admin.site import site
+from cobaltshop.sheets import exports
 from stock.models import Card, Delivery
 from workshop.calendar import local_date
 from workshop.text import defused
 
 
 @admin.register(Card, site=site)
-class Cards(Records):
+class Cards(ExportedRecords):
+    export = exports.CARDS
     role = None
     list_display = ["serial", "status", "item", "received_at", "fault"]
     list_display_links = None

@@ -1,0 +1,28 @@
+// While the import's own request is under way, asks the shop how far it has got.
+const banner = document.querySelector("[data-progress]");
+const form = document.querySelector("[data-watched]");
+let timer;
+
+async function refresh() {
+  const reply = await fetch(banner.dataset.progress).catch(() => null);
+  const { step, done, total } = reply?.ok ? await reply.json() : {};
+  if (!step) return;
+  const bar = banner.querySelector("progress");
+  const counts = total ? `: ${done.toLocaleString()} of ${total.toLocaleString()}` : "";
+  banner.querySelector("span").textContent = step + counts;
+  if (total) bar.value = done / total;
+  else bar.removeAttribute("value");
+}
+
+function showBusy(busy) {
+  banner.hidden = !busy;
+  form.querySelector("button").disabled = busy;
+  clearInterval(timer);
+  if (!busy) return;
+  banner.scrollIntoView({ block: "nearest" });
+  timer = setInterval(refresh, 500);
+}
+
+form.addEventListener("submit", () => showBusy(true));
+// Going back brings the page out of the cache just as it was left.
+addEventListener("pageshow", () => showBusy(false));
