@@ -31,10 +31,12 @@ class Letter:
         subject = " ".join(self._part("subject").split())
         paragraphs = re.split(r"\n\s*\n", self._part("email").strip())
         page = {**self.context, "subject": subject, "paragraphs": paragraphs, "links": self.links}
-        text = render_to_string("messages/parts/plain.txt", page)
-        return subject, text, render_to_string("messages/parts/rich.html", page)
+        return subject, _render("parts/plain.txt", page), _render("parts/rich.html", page)
 
     def _part(self, name: str) -> str:
-        context = {**self.context, "part": f"messages/parts/{name}.txt"}
-        # Joining sheds the safe mark: this is plain text, and HTML must still escape it.
-        return "".join(render_to_string(f"messages/{self.kind}.txt", context))
+        return _render(f"{self.kind}.txt", {**self.context, "part": f"messages/parts/{name}.txt"})
+
+
+def _render(template: str, context: Mapping[str, object]) -> str:
+    # Adding to it sheds Django's safe mark, so that any page which shows a message escapes it.
+    return render_to_string(f"messages/{template}", context) + ""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import TimeField
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
@@ -231,7 +232,17 @@ class Message(s.Serializer[notifications.Message]):
     sent_at = s.DateTimeField(allow_null=True)
 
 
+@extend_schema_field({"type": "string", "pattern": r"^\d\d:\d\d(:\d\d)?$", "example": "17:30:00"})
+class ClockTime(s.TimeField):
+    """London's clock. The schema's own `time` format would demand an offset."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(format="%H:%M:%S", **kwargs)
+
+
 class Workshop(bodies.Body, s.ModelSerializer[workshop.Workshop]):
+    serializer_field_mapping = s.ModelSerializer.serializer_field_mapping | {TimeField: ClockTime}
+
     class Meta:
         model = workshop.Workshop
         exclude = ["id"]

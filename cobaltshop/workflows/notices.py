@@ -12,7 +12,11 @@ from orders.models import Order
 from workshop.models import Workshop
 
 Channel, Kind = Message.Channel, Message.Kind
-_MUST_ARRIVE = {Kind.DISPATCHED: "that a machine is on its way", Kind.DELAYED: "of a delay"}
+_MUST_ARRIVE = {
+    Kind.DISPATCHED: "that a machine is on its way",
+    Kind.CORRECTED: "the right tracking number",
+    Kind.DELAYED: "of a delay",
+}
 
 
 def tell_customer(

@@ -54,7 +54,9 @@ def find(request: HttpRequest) -> HttpResponse:
     typed, sells = request.GET.get("q", ""), staff(request).sells
     ids = search.order_ids(typed, by_contact=sells)
     found = Order.objects.filter(pk__in=ids) if sells else Build.objects.filter(item__order__in=ids)
-    if len(ids) == 1 and len(found) == 1:
-        return redirect(links.page_of(found[0]))
+    # A scanned card or parcel means one machine, however many its order has.
+    scanned = [] if sells or not ids else search.builds_labelled(typed)
+    if len(ids) == 1 and len(matches := scanned or found) == 1:
+        return redirect(links.page_of(matches[0]))
     listing = links.page("orders_order_changelist" if sells else "builds_build_changelist")
     return redirect(f"{listing}?{urlencode({'q': typed})}")

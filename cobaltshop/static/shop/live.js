@@ -1,3 +1,9 @@
+// The admin is hidden until its scripts have run, by when the browser has given up on autofocus.
+// A barcode scanner depends on it.
+addEventListener("load", () => {
+  requestAnimationFrame(() => document.querySelector("[autofocus]")?.focus());
+});
+
 // Keeps the element marked data-live="SECONDS" current, without disturbing whoever is using it.
 document.addEventListener("DOMContentLoaded", () => {
   document.querySelector("[data-print]")?.addEventListener("click", () => print());
