@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from django.db.models import Q
+
 from cobaltshop.progress import records
 from orders import webshops
 from orders.drafts import LONGEST_NOTE, MOST_MACHINES
@@ -43,7 +45,8 @@ class Sale:
     def __init__(self, webhook: Webhook) -> None:
         self.webhook = webhook
         self.deliveries = Webhook.objects.about_the_same_sale(webhook)
-        self.others = self.deliveries.exclude(pk=webhook.pk).exclude(status=Status.WAITING)
+        self.counted = self.deliveries.exclude(Q(status=Status.WAITING) & ~Q(pk=webhook.pk))
+        self.others = self.counted.exclude(pk=webhook.pk)
         self.earlier = list(snapshots(self.others))
         known = [*self.earlier, *snapshots([webhook])]
         self.standing, self.descriptions = standing_of(known), descriptions(known)

@@ -49,7 +49,8 @@ def follow_edits(sale: Sale, order: Order, act: Act) -> list[str]:
         return []
     was, now = earlier[0], sale.request
     if not order.is_open:
-        return [] if len(now["items"]) <= len(was["items"]) else [_TOO_LATE]
+        grew = len(now["items"]) > len(was["items"])
+        return [_TOO_LATE] if grew and sale.standing is not Standing.ENDED else []
     return [
         *_follow(order, "contact", [each["customer"] for each in earlier], now["customer"], act),
         *_follow(order, "address", [each["address"] for each in earlier], now["address"], act),

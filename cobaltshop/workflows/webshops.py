@@ -73,7 +73,7 @@ def _process(webhook: Webhook, act: Act) -> None:
 
 def _follow(sale: Sale, act: Act) -> Outcome:
     order = sale.orders[-1]
-    inbox.attach(sale.deliveries, order)
+    inbox.attach(sale.counted, order)
     for_staff = following.follow_edits(sale, order, act)
     following.follow_standing(sale, order.pk, act, is_news=sale.standing_changed)
     if sale.was_just_paid and order.status == Order.Status.CANCELLED:
@@ -111,7 +111,7 @@ def _place(sale: Sale, draft: OrderDraft, act: Act) -> None:
     order = placing.place_order(
         Arrival(draft, webhook.source, sale.next_external_id, placed_at=placed_at), act
     )
-    inbox.attach(sale.deliveries, order)
+    inbox.attach(sale.counted, order)
     again = f" It replaces {sale.orders[-1]}: paid after it was cancelled." if sale.orders else ""
     orders.log(act, order, "web_shop", f"This is {webhook}.{again}")
     following.follow_standing(sale, order.pk, Act(THE_WEB_SHOP, act.now), is_news=True)

@@ -59,10 +59,9 @@ class Machine(Versioned):
 class SkuQuerySet(models.QuerySet["Sku"]):
     def meanings(self) -> dict[str, str | None]:
         """Each case-folded SKU's machine, or None for other goods. A slug is a SKU by default."""
-        defaults = {slug: slug for slug in Machine.objects.values_list("slug", flat=True)}
-        return defaults | {
-            code.casefold(): slug for code, slug in self.values_list("code", "machine__slug")
-        }
+        defaults = Machine.objects.values_list("slug", "slug")
+        chosen = self.values_list("code", "machine__slug")
+        return {code.casefold(): slug for code, slug in [*defaults, *chosen]}
 
     def mapping(self) -> dict[str, str]:
         """Case-folded SKU to slug, for the SKUs that are machines."""

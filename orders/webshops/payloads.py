@@ -54,7 +54,7 @@ class Payload:
         return [Payload(each) for each in listed if isinstance(each, dict)]
 
     def total(self, name: str, of: str) -> Decimal:
-        return sum((part.number(of) or 0 for part in self.parts(name)), Decimal())
+        return sum((part.number(of) or Decimal() for part in self.parts(name)), Decimal())
 
     def pairs(self, name: str, key: str) -> dict[str, str]:
         """What the customer chose. Both shops hide their own entries behind an underscore."""

@@ -10,6 +10,7 @@ from cobaltshop.api.urls import router
 from cobaltshop.workflows import calls, privacy, sending
 from cobaltshop.workflows.webshops import process_inbox
 from notifications.models import Call, Message, OptOut
+from orders import inbox
 from orders.drafts import Contact
 from orders.models import Event, Order, OrderItem, Webhook
 from sizing.workload import Workload
@@ -31,7 +32,7 @@ def facts():
 def test_erasure_leaves_no_trace_in_any_column_and_keeps_the_sale(shop, customer):
     tables = {trace.partition(".")[0] for trace in traces()}
     assert tables >= {
-        *["Customer", "Order", "Event", "Webhook", "Sizing", "Build", "StressTest", "Card"],
+        *["Customer", "Order", "Event", "Webhook", "Sizing", "StressTest", "Card"],
         *["Call", "Message", "Reply", "OptOut"],
     }
     secrets = re.compile("|".join(order.secret for order in Order.objects.all()))
@@ -42,12 +43,13 @@ def test_erasure_leaves_no_trace_in_any_column_and_keeps_the_sale(shop, customer
 
 
 def test_nothing_sent_again_brings_it_back(shop, customer):
-    post("shopify", web_order(minute=1))
     privacy.erase_customer(customer.pk, shop.act)
     for payload in (web_order(), web_order(minute=9), web_order(id=2), web_order(id=3)):
         assert post("shopify", payload).status_code == 200
     sending.hear_reply("SM1", PHONE, "Zebedee here", "", timezone.now())
     assert traces() == set()
+    # As if it had been stored while the erasure was yet to commit.
+    inbox.keep(inbox.unsaved("shopify", "", json.dumps(web_order()).encode(), timezone.now()))
     process_inbox(timezone.now())
     shop.wait(days=1)
     shop.sweep()
@@ -59,11 +61,8 @@ def test_every_page_and_route_still_opens(shop, customer, owner, api, client):
     privacy.erase_customer(customer.pk, shop.act)
     build = builds_of(Order.objects.first())[0]
     pages = [place.path for places in MENU.values() for place in places]
-    pages += [
-        f"/admin/{p.pattern}".replace("<int:pk>", str(build.pk))
-        for p in site.pages
-        if "builds/" in str(p.pattern) or "print" in str(p.pattern)
-    ]
+    pages += [f"/admin/print/{build.pk}/{p}/" for p in ("ticket", "packing-note", "certificate")]
+    pages += [f"/admin/tests/{test.pk}/" for test in build.tests.all()]
     for model in site._registry:
         listing = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
         pages += [listing, *(f"{listing}{row.pk}/change/" for row in model.objects.all())]

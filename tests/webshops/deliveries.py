@@ -85,6 +85,8 @@ def woocommerce(
 
 
 PAYLOADS = {"shopify": shopify, "woocommerce": woocommerce}
+# Shared, because each new client loads the middleware again.
+_CLIENT = Client(enforce_csrf_checks=True)
 _HEADERS = {
     "shopify": ("X-Shopify-Hmac-SHA256", "X-Shopify-Topic", "orders/updated"),
     "woocommerce": ("X-WC-Webhook-Signature", "X-WC-Webhook-Topic", "order.updated"),
@@ -98,8 +100,7 @@ def post(source, payload, topic=None, *, secret=SECRET, slash="/"):
         signature: base64.b64encode(hmac.digest(secret.encode(), body, "sha256")).decode(),
         topic_header: topic or usual_topic,
     }
-    client = Client(enforce_csrf_checks=True)
-    return client.post(f"/hooks/{source}{slash}", body, "application/json", headers=headers)
+    return _CLIENT.post(f"/hooks/{source}{slash}", body, "application/json", headers=headers)
 
 
 def deliver(source, payload, topic=None):

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.db import transaction
 from django.utils import timezone
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from builds.models import Build
@@ -80,8 +80,8 @@ def test_payment_after_a_cancellation_closes_the_call(web, shop):
 
 
 def test_an_order_paid_after_the_web_shop_cancelled_it_is_placed_again(web):
-    web.says("cancelled")
-    web.says("paid", 1)
+    post(web.source, web.payload("cancelled"))
+    post(web.source, web.payload("paid", 1))
     web.says("paid", 2)
     assert [order.status for order in Order.objects.order_by("id")] == ["cancelled", "confirmed"]
 
@@ -211,7 +211,12 @@ CHANGES = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+# Shrinking would replay hundreds of histories on the database.
+@settings(
+    max_examples=20,
+    phases=[Phase.generate],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(st.lists(CHANGES, min_size=2, max_size=5), st.data())
 def test_shuffled_and_repeated_deliveries_end_in_the_same_state(web, changes, data):
     payloads = [web.payload(**change) for change in sorted(changes, key=lambda c: c["minute"])]

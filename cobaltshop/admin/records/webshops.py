@@ -27,7 +27,7 @@ class Inbox(Records):
     search_fields = ["number"]
     search_help_text = "The web shop's order number"
     sortable_by = ()
-    row_buttons = ("correct", "replay", "dismiss")
+    row_buttons = ("correct", "dismiss")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Webhook]:
         held_first = Case(When(status=Webhook.Status.HELD, then=0), default=1)
