@@ -11,7 +11,7 @@ COPY requirements.txt /source/
 RUN pip install --requirement /source/requirements.txt
 
 COPY . /source
-RUN pip install --no-deps /source \
+RUN pip install --constraint /source/requirements.txt /source \
     && useradd --uid 10001 --create-home shop \
     && install --directory --owner shop --group shop --mode 700 /data
 

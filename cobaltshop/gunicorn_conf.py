@@ -16,7 +16,7 @@ worker_class = "gthread"
 threads = 4
 # A shop that cannot start says so once, instead of once for every worker for ever.
 preload_app = True
-timeout = 60
+timeout = 120
 graceful_timeout = 20
 control_socket_disable = True
 logconfig_dict = settings.LOGGING

@@ -66,8 +66,9 @@ def wipe_redis(stack: Stack, clerks: Clerks, orders: int) -> str:
     clerks.begin(orders)
     clerks.finish()
     _expect_health(stack, "broker")
+    taken = len(clerks.acknowledged) - before
     stack.redis.start()
-    return f"Redis killed and wiped; {len(clerks.acknowledged) - before} orders taken while it was down"
+    return f"Redis killed and wiped; {taken} orders taken while it was down"
 
 
 def upset_twilio(stack: Stack, clerks: Clerks, orders: int) -> str:

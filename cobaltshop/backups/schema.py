@@ -25,7 +25,7 @@ def unknown(migrations: frozenset[str]) -> frozenset[str]:
 def models_at(migrations: frozenset[str]) -> Apps:
     executor = MigrationExecutor(connection)
     nodes = [(step.app_label, step.name) for step in _plan(executor, migrations)]
-    return executor.loader.graph.make_state(nodes, real_apps=executor.loader.unmigrated_apps).apps
+    return executor.loader.project_state(nodes).apps
 
 
 @contextmanager

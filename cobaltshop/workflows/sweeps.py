@@ -12,7 +12,8 @@ from datetime import datetime
 from django.contrib.sessions.models import Session
 from django.db import Error
 
-from cobaltshop.workflows import backups, bench, calls, checking, planning, sending
+from cobaltshop.sheets import uploads
+from cobaltshop.workflows import backups, bench, calls, checking, planning, sending, webshops
 from workshop import services as workshop
 from workshop.models import SweepRun
 
@@ -27,11 +28,13 @@ class Sweep:
 
 def tidy(now: datetime) -> None:
     workshop.forget_tallies(now)
+    uploads.forget_abandoned(now)
     Session.objects.filter(expire_date__lt=now).delete()
 
 
 # Messages come after the shop's own work, so that one pass also sends what the others wrote.
 SWEEPS = {
+    "webshops": Sweep(webshops.process_inbox, every_seconds=5),
     "dates": Sweep(planning.refresh_dates),
     "benches": Sweep(bench.watch_benches),
     "stress_tests": Sweep(checking.remind_builders),

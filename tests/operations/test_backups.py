@@ -7,6 +7,7 @@ from datetime import timedelta
 from io import StringIO
 
 import pytest
+from axes.models import AccessAttempt
 from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import connection, connections
@@ -17,7 +18,7 @@ from cobaltshop.backups import archive, schema, tables
 from cobaltshop.workflows import backups
 from cobaltshop.workflows.shop import create_first_owner, issue_token, open_account
 from notifications.models import Message
-from orders.models import Order
+from orders.models import Machine, Order
 from tests.support.samples import MAX
 from workshop.models import Role
 
@@ -120,7 +121,7 @@ def test_messages_that_were_waiting_are_shown_to_staff_and_not_sent(shop, mail, 
 def test_a_bad_file_is_refused_by_name_and_changes_nothing(file):
     good, before = file.read_bytes(), rows()
     text = gzip.decompress(good)
-    middle = len(good) // 2
+    middle, cobalt = len(good) // 2, b'[%d,1,"cobalt",'
     for content, why in [
         (b"", "not a cobaltshop backup"),
         (b"SQLite format 3\0", "not a cobaltshop backup"),
@@ -135,7 +136,7 @@ def test_a_bad_file_is_refused_by_name_and_changes_nothing(file):
         (resealed(good, b'"migrations":[', b'"migrations":["orders.9999_next",'), "newer release"),
         (resealed(good, b'"Leeds"', b"null"), "do not fit"),
         (resealed(good, b'"table":"orders.order"', b'"table":"orders.other"'), "do not fit"),
-        (resealed(good, b'\n[1,1,"cobalt"', b'\n[99,1,"cobalt"'), "do not fit"),
+        (resealed(good, cobalt % Machine.objects.first().pk, cobalt % 0), "do not fit"),
     ]:
         file.write_bytes(content)
         with pytest.raises(CommandError, match=f"shop.backup: .*{why}"):
@@ -170,15 +171,16 @@ def test_a_backup_that_breaks_off_leaves_the_last_one_whole(file, monkeypatch):
 
 
 def test_a_backup_from_before_a_migration_is_carried_forward(file):
+    AccessAttempt.objects.create(username="sam", ip_address="192.0.2.1", failures_since_start=2)
     now, before = schema.applied(), rows()
-    call_command("migrate", "knox", "0008", verbosity=0)
+    call_command("migrate", "axes", "0006", verbosity=0)
     call_command("migrate", "sessions", "zero", verbosity=0)
     run("backup", file)
     header = json.loads(gzip.decompress(file.read_bytes()).splitlines()[0])
     assert "sessions.0001_initial" not in header["migrations"]
     run("restore", file, "--replace")
     assert schema.applied() == now
-    assert all(rows()[label] == before[label] for label in ("knox.AuthToken", "orders.Order"))
+    assert all(rows()[label] == before[label] for label in ("axes.AccessAttempt", "orders.Order"))
 
 
 def test_an_order_taken_in_mid_backup_is_neither_held_up_nor_half_there(shop, file, monkeypatch):

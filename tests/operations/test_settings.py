@@ -86,9 +86,7 @@ def test_a_public_address_that_would_break_links_is_refused(monkeypatch, value):
         environment.public_url()
 
 
-@pytest.mark.parametrize(
-    "value", ["shop", "postgres://", "postgres://h:port/shop", "sqlite://"]
-)
+@pytest.mark.parametrize("value", ["shop", "postgres://", "postgres://h:port/shop", "sqlite://"])
 def test_a_database_address_that_cannot_keep_orders_is_refused(tmp_path, value):
     with pytest.raises(SystemExit, match="DATABASE_URL"):
         environment.database(value, tmp_path)
