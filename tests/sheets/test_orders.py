@@ -8,6 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from builds.models import Build
 from cobaltshop.workflows import importing
 from cobaltshop.workflows.importing import Choices, import_orders
+from cobaltshop.workflows.orders import cancel_order
+from cobaltshop.workflows.privacy import erase_customer
 from notifications.models import Message
 from orders.models import Customer, Machine, Order, Sku
 from tests.sheets.samples import ADA, BEN, bring_in, faults, read, said, sheet, without
@@ -86,14 +88,12 @@ def test_identical_rows_with_no_reference_are_each_an_order():
 
 
 @pytest.mark.parametrize("row", [ADA, without(ADA, "reference")])
-def test_an_erased_customer_does_not_come_back(row):
+def test_an_erased_customer_does_not_come_back(shop, row):
     bring_in(sheet(row))
-    for model in (Customer, Order):
-        model.objects.update(name="Erased", email="", phone="")
-    Order.objects.update(fingerprint="")
-    bring_in(sheet(row))
-    assert [c.name for c in Customer.objects.all()] == [o.name for o in Order.objects.all()]
-    assert Customer.objects.get().name == "Erased"
+    cancel_order(Order.objects.get().pk, shop.act, reason="Changed their mind")
+    erase_customer(Customer.objects.get().pk, shop.act)
+    assert bring_in(sheet(row)).known == 1
+    assert (Customer.objects.get().email, Order.objects.get().email) == ("", "")
 
 
 def test_the_sheet_says_what_is_confirmed_and_what_is_over():

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from typing import TypeVar
 
 from workshop.sheets.tables import squash
@@ -63,6 +64,8 @@ def count(cell: str, most: int) -> int:
 
 def pounds(cell: str) -> str:
     typed = re.sub(r"^(£|GBP)|(£|GBP)$", "", value(cell), flags=re.IGNORECASE).strip()
+    if re.fullmatch(r"\d\.\d+[eE]\+0?\d", typed):
+        typed = f"{Decimal(typed).normalize():f}"
     for form in _POUNDS:
         if found := form.fullmatch(typed):
             whole, *pence = filter(None, found.groups())

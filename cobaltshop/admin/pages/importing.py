@@ -56,7 +56,7 @@ class ImportForm(forms.Form):
     )
     sheet = forms.CharField(required=False, help_text="If a workbook has several that would do.")
     encoding = forms.ChoiceField(choices=ENCODINGS, required=False, help_text="Of a CSV file.")
-    confirm = _tick("Confirm every new order, whatever its status in the sheet")
+    confirm = _tick("Confirm every new order")
     month_first = _tick("Dates have the month first, as in the United States")
     notify = _tick("Tell customers their dates")
     token = forms.CharField(required=False, widget=forms.HiddenInput)
