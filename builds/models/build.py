@@ -102,7 +102,7 @@ class Build(Permanent):
 
     @property
     def running_test(self) -> "StressTest | None":
-        test = self.latest_test
+        test = self.latest_test if self.stage == Stage.STRESS_TEST else None
         return test if test and test.is_running else None
 
     @property

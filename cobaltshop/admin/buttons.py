@@ -11,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from builds.models import Build, StressTest
-from cobaltshop.admin import links
+from cobaltshop.admin import links, lists
 from cobaltshop.admin.actions import SUBJECTS
 from cobaltshop.admin.actions.base import Action
 from cobaltshop.admin.site import staff
@@ -20,6 +20,7 @@ from orders.models import OrderItem
 
 register = template.Library()
 register.filter("page", links.page_of)
+register.filter("table", lists.table)
 register.filter("charts", proof.charts)
 
 

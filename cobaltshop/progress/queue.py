@@ -34,7 +34,9 @@ class Queue:
         self.builds = list(open_builds.defer(*unread))
         self.free_cards = list(Card.objects.free())
         self.deliveries = list(Delivery.objects.awaited())
-        tests = StressTest.objects.filter(build__stage__in=OPEN).defer("findings", "note", "readings")
+        tests = StressTest.objects.filter(build__stage__in=OPEN).defer(
+            "findings", "note", "readings"
+        )
         self.tests = list(tests)
         self.running = {test.build_id: test for test in self.tests if test.is_running}
 

@@ -66,7 +66,7 @@ def _lead_times(builds: Sequence[Build], calendar: Calendar) -> Chart:
         for build in builds
     ]
     counts = Counter(min(n, LONGEST_SHOWN) for n in days)
-    values = {f"{n}{'+' * (n == LONGEST_SHOWN)} days": counts[n] for n in sorted(counts)}
+    values = {f"Day {n}{' or later' * (n == LONGEST_SHOWN)}": counts[n] for n in sorted(counts)}
     figure = f"{median(days):g} days" if days else "No data"
     return Chart("Confirmation to dispatch", figure, "The median, in working days.", values)
 

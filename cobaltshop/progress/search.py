@@ -1,6 +1,6 @@
 """One box that finds an order by anything that a customer or a label might tell you."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -25,15 +25,14 @@ def order_ids(typed: str, *, by_contact: bool = True) -> list[int]:
     if not text:
         return []
     # Each lookup has an index of its own. One OR across all of them would read every order.
-    lookups = [
-        Order.objects.filter(_exactly(text, by_contact)),
-        Order.objects.filter(pk__in=Card.objects.with_serials([text]).values("item__order")),
-        Order.objects.filter(pk__in=_parcels(text)),
-        Order.objects.filter(pk__in=Webhook.objects.numbered(text).values("order")),
-        *_by_name(text),
+    lookups: list[QuerySet[Any, int]] = [
+        Order.objects.filter(_exactly(text, by_contact)).values_list("pk", flat=True),
+        Card.objects.with_serials([text]).values_list("item__order", flat=True),
+        _parcels(text).values_list("item__order", flat=True),
+        Webhook.objects.numbered(text).values_list("order", flat=True),
+        _by_name(text).values_list("pk", flat=True),
     ]
-    newest = (orders.order_by("-pk").values_list("pk", flat=True) for orders in lookups)
-    found = {pk for ids in newest for pk in ids[:MOST_FOUND]}
+    found = {pk for ids in lookups for pk in ids.order_by("-pk")[:MOST_FOUND] if pk}
     return sorted(found, reverse=True)[:MOST_FOUND]
 
 
@@ -60,18 +59,24 @@ def _reading(field: str, read: Callable[[], str]) -> Q:
     return Q()
 
 
-def _parcels(text: str) -> QuerySet[Build, Any]:
-    return Build.objects.filter(tracking_number=compact(text) or "-").values("item__order")
+def _parcels(text: str) -> QuerySet[Build]:
+    number = compact(text)
+    return Build.objects.filter(tracking_number=number) if number else Build.objects.none()
 
 
-def _by_name(text: str) -> Iterator[QuerySet[Order]]:
-    if len(text) >= SHORTEST_NAME:
-        words = (Q(name__icontains=w) | Q(organisation__icontains=w) for w in text.split()[:5])
-        yield Order.objects.filter(*words)
+def _by_name(text: str) -> QuerySet[Order]:
+    if len(text) < SHORTEST_NAME or "@" in text:
+        return Order.objects.none()
+    words = text.split()[:5]
+    return Order.objects.filter(
+        *(Q(name__icontains=w) | Q(organisation__icontains=w) for w in words)
+    )
 
 
 def builds_labelled(typed: str) -> list[Build]:
     """The builds whose card or parcel carries exactly this."""
     text = defused(typed).strip()
-    with_card = Build.objects.filter(item__card__in=Card.objects.with_serials([text]))
-    return [*with_card, *Build.objects.filter(tracking_number=compact(text) or "-")]
+    return [
+        *Build.objects.filter(item__card__in=Card.objects.with_serials([text])),
+        *_parcels(text),
+    ]

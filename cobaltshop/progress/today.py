@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
 
+from django.db.models import prefetch_related_objects
+
 from builds.models import Build
 from builds.stages import OPEN, Stage
 from cobaltshop.progress import records
@@ -18,7 +20,9 @@ MOST_SHOWN = 12
 
 
 def open_builds() -> list[Build]:
-    return list(records.builds().open().prefetch_related("tests"))
+    builds = list(records.builds().open())
+    prefetch_related_objects([b for b in builds if b.stage == Stage.STRESS_TEST], "tests")
+    return builds
 
 
 def board() -> list[tuple[Stage, list[Build]]]:

@@ -24,6 +24,8 @@ class Records(ModelAdmin):  # type: ignore[misc]
     role: Role | None = Role.OWNER
     # The tones or names of the buttons to show on each row.
     row_buttons: tuple[str, ...] = ()
+    change_list_template = "admin/shop/list.html"
+    sortable_by = ()
     list_per_page = 50
     list_max_show_all = 50
     show_full_result_count = False

@@ -26,7 +26,6 @@ class Builds(ExportedRecords):
     row_buttons = ("main",)
     search_fields = ["tracking_number"]
     search_help_text = "Reference, name, postcode, serial or tracking number"
-    sortable_by = ()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Build]:
         return records.builds_with_checks()

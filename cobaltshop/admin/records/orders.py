@@ -23,7 +23,6 @@ class Orders(ExportedRecords):
     list_filter = ["status", "delivery_zone"]
     search_fields = ["reference"]
     search_help_text = "Reference, name, phone, email, postcode, serial, PO or tracking number"
-    sortable_by = ()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
         return records.orders()

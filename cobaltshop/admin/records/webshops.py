@@ -26,7 +26,6 @@ class Inbox(Records):
     list_before_template = "admin/shop/parts/inbox.html"
     search_fields = ["number"]
     search_help_text = "The web shop's order number"
-    sortable_by = ()
     row_buttons = ("correct", "dismiss")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Webhook]:

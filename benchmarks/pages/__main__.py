@@ -1,0 +1,83 @@
+"""Prints the tables in docs/performance.md. Needs Linux and PostgreSQL's programs."""
+
+from argparse import ArgumentParser
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks.pages.crowd import crowd, peak_mb
+from benchmarks.pages.visitor import Visitor
+from tests.support.processes import Deployment
+from tests.support.servers import Postgres
+
+SMALL, LARGE, WARM_UP = 2_000, 50_000, 10
+# The most queries, and the most times a bare view.
+TARGETS = {
+    "Tracking page": (6, 7),
+    "List of 50 orders": (8, 45),
+    "Order page": (18, 25),
+    "Place an order": (20, 14),
+    "Confirm, with replan": (30, 25),
+    "Today": (20, 45),
+    "Board": (20, 45),
+    "Search, one match": (20, 45),
+    "Search, 50 or more": (20, 45),
+}
+
+
+def time_pages(small: Visitor, large: Visitor, rounds: int) -> None:
+    """The two shops take turns, so that whatever else the machine is doing slows both."""
+    times: dict[tuple[Visitor, str], list[float]] = defaultdict(list)
+    for _ in range(WARM_UP + rounds):
+        for visitor in (small, large):
+            for name, visit in visitor.round():
+                times[visitor, name].append(visit.ms)
+    ms = {key: median(values[WARM_UP:]) for key, values in times.items()}
+    small.counting = True
+    queries = {name: visit.queries for name, visit in small.round()}
+    small.counting = False
+    bare = ms[small, "Bare view"]
+    print(f"A bare view takes {bare:.2f} ms.\n")
+    print(f"| Page | Queries (target) | ms | Times bare (target) | With {LARGE:,} orders |")
+    print("|---|---|---|---|---|")
+    for name, (most_queries, most_times) in TARGETS.items():
+        own, grown = ms[small, name], ms[large, name] / ms[small, name]
+        counted, timed = f"{queries[name]} ({most_queries})", f"{own / bare:.1f} ({most_times})"
+        print(f"| {name} | {counted} | {own:.1f} | {timed} | {grown:.2f}x |")
+
+
+def report_crowd(name: str, visitor: Visitor) -> None:
+    done = crowd(visitor)
+    print(
+        f"{name}: {done['refreshes']:,} refreshes and {done['rounds']} rounds of staff work, "
+        f"{done['errors']} errors."
+    )
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=60)
+    with ExitStack() as stack:
+        folder, postgres = Path(stack.enter_context(TemporaryDirectory())), Postgres()
+        stack.enter_context(postgres)
+
+        def shop(name: str, orders: int, database: str = "") -> Visitor:
+            deployment = Deployment(folder / name, {"DATABASE_URL": database})
+            return Visitor(stack.enter_context(deployment), orders)
+
+        small, large = (shop(str(n), n, postgres.new_database()) for n in (SMALL, LARGE))
+        sweeps = [visitor.inside("sweep") for visitor in (small, large)]
+        for visitor in (small, large):
+            visitor.shop.gunicorn(app="benchmarks.pages.site")
+        time_pages(small, large, parser.parse_args().rounds)
+        print("\nAn idle pass of every sweep: {:.1f} ms, then {:.1f} ms.".format(*sweeps))
+        report_crowd("PostgreSQL and gunicorn", small)
+        embedded = shop("embedded", SMALL)
+        embedded.shop.serve()
+        report_crowd("Embedded", embedded)
+        print(f"The embedded shop peaked at {peak_mb(embedded.shop.processes['web'].pid)} MB.")
+
+
+main()

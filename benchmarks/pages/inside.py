@@ -1,0 +1,47 @@
+"""The parts that run inside a shop's own process: `fill ORDERS`, and `sweep`."""
+
+import json
+import sys
+from statistics import median
+from time import perf_counter
+
+import django
+
+django.setup()
+
+from django.test import Client  # noqa: E402
+from django.utils import timezone  # noqa: E402
+
+from benchmarks.pages.history import fill  # noqa: E402
+from cobaltshop.workflows.shop import issue_token, open_account  # noqa: E402
+from cobaltshop.workflows.sweeps import SWEEPS  # noqa: E402
+from workshop.acts import Act  # noqa: E402
+from workshop.models import Role, User  # noqa: E402
+
+
+def filled(orders: int) -> dict[str, object]:
+    now, client = timezone.now(), Client()
+    order, links = fill(orders, now)
+    open_account("bench", Role.OWNER, "bench")
+    client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
+    return {
+        "order": order.pk,
+        "link": order.tracking_path,
+        "links": links,
+        "session": client.cookies["sessionid"].value,
+        "token": issue_token("bench", Role.OWNER, Act.of_the_shop(now)),
+    }
+
+
+def idle_sweep_ms() -> float:
+    """The first pass does whatever was due, such as the day's backup. The rest are idle."""
+    times = []
+    for _ in range(21):
+        began = perf_counter()
+        for sweep in SWEEPS.values():
+            sweep.run(timezone.now())
+        times.append(1000 * (perf_counter() - began))
+    return median(times[1:])
+
+
+print(json.dumps(filled(int(sys.argv[2])) if sys.argv[1] == "fill" else idle_sweep_ms()))

@@ -1,0 +1,68 @@
+"""A filled shop, and the lightest client that can visit it, so that the times are the shop's."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from time import perf_counter
+from typing import Any
+
+from tests.support.processes import Deployment
+from tests.support.samples import order_body
+
+
+@dataclass(frozen=True)
+class Visit:
+    ms: float
+    queries: int
+    body: bytes
+
+
+class Visitor:
+    def __init__(self, shop: Deployment, orders: int) -> None:
+        shop.env["DJANGO_SETTINGS_MODULE"] = "cobaltshop.settings"
+        shop.command("migrate")
+        self.shop, self.counting = shop, False
+        self.facts = self.inside("fill", str(orders))
+        self.staff = {"Cookie": f"sessionid={self.facts['session']}"}
+        self.api = {"Authorization": f"Bearer {self.facts['token']}"}
+
+    def inside(self, *args: str) -> Any:
+        command = [sys.executable, "-m", "benchmarks.pages.inside", *args]
+        return json.loads(subprocess.check_output(command, env=self.shop.env, cwd=self.shop.folder))
+
+    def ask(self, path: str, headers: dict[str, str] | None = None, body: Any = None) -> Visit:
+        sent = (headers or {}) | {"Content-Type": "application/json"}
+        sent |= {"X-Count": "1"} if self.counting else {}
+        method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        began, connection = perf_counter(), HTTPConnection("127.0.0.1", self.shop.port, timeout=60)
+        connection.request(method, path, content, sent)
+        reply = connection.getresponse()
+        answer, ms = reply.read(), 1000 * (perf_counter() - began)
+        connection.close()
+        if reply.status >= 400 or "/login/" in reply.getheader("Location", ""):
+            raise RuntimeError(f"{path} answered {reply.status}")
+        return Visit(ms, int(reply.getheader("X-Queries", "0")), answer)
+
+    def round(self) -> Iterator[tuple[str, Visit]]:
+        """Each page once. The order that it confirms is cancelled, so 60 machines stay open."""
+        yield "Bare view", self.ask("/bare/")
+        yield "Tracking page", self.ask(self.facts["link"])
+        yield from self.staff_round()
+
+    def staff_round(self) -> Iterator[tuple[str, Visit]]:
+        for name, path in {
+            "List of 50 orders": "orders/order/",
+            "Order page": f"orders/order/{self.facts['order']}/change/",
+            "Today": "",
+            "Board": "board/",
+            "Search, one match": "search/?q=buyer7@example.com",
+            "Search, 50 or more": "orders/order/?q=sample+buyer",
+        }.items():
+            yield name, self.ask(f"/admin/{path}", self.staff)
+        yield "Place an order", (placed := self.ask("/api/v1/orders/", self.api, order_body(n=400)))
+        order = f"/api/v1/orders/{json.loads(placed.body)['reference']}/"
+        yield "Confirm, with replan", self.ask(f"{order}confirm/", self.api, {})
+        self.ask(f"{order}cancel/", self.api, {"reason": "Measured."})

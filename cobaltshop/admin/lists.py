@@ -1,0 +1,56 @@
+"""The rows of a list.
+
+The stock table allows for editing and nesting in every cell, which was over half the cost of the
+page. These lists are read-only.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from operator import attrgetter, methodcaller
+from typing import Any
+
+from django.contrib.admin.utils import label_for_field
+from django.db.models import Model
+from django.utils.html import conditional_escape, format_html
+from django.utils.safestring import SafeString
+from django.utils.text import capfirst
+
+from cobaltshop.admin.links import page_of
+from cobaltshop.templatetags.shop import day, moment
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[str]
+    rows: list[SafeString]
+
+
+def table(changelist: Any) -> Table:
+    admin, columns = changelist.model_admin, changelist.list_display
+    headings = [capfirst(label_for_field(column, admin.model, admin)) for column in columns]
+    starts = [format_html('<td data-label="{}">', heading) for heading in headings]
+    readers = [_reader(column, admin) for column in columns]
+
+    def row(record: Model) -> SafeString:
+        cells = [_shown(read(record)) for read in readers]
+        if changelist.list_display_links:
+            cells[0] = format_html('<a href="{}">{}</a>', page_of(record), cells[0])
+        return SafeString("".join(f"{a}{b}</td>" for a, b in zip(starts, cells, strict=True)))
+
+    return Table(headings, [row(record) for record in changelist.result_list])
+
+
+def _reader(column: str | Callable[[Model], object], admin: Any) -> Callable[[Model], object]:
+    """As in Django: a function, the admin's method of that name, or the record's attribute."""
+    if callable(column):
+        return column
+    if hasattr(admin.model, display := f"get_{column}_display"):
+        return methodcaller(display)
+    return getattr(admin, column, attrgetter(column))
+
+
+def _shown(value: object) -> SafeString:
+    if isinstance(value, date):
+        value = moment(value) if isinstance(value, datetime) else day(value)
+    return conditional_escape("" if value is None else value)
