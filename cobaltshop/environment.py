@@ -120,7 +120,6 @@ def database(address: str, folder: Path) -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
         }
     else:
-        # Prepared statements: planning a five-table join takes longer than running it.
-        options = {"connect_timeout": 5, "server_side_binding": True, "prepare_threshold": 2}
+        options = {"connect_timeout": 5}
     config["OPTIONS"] = options | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

@@ -20,7 +20,10 @@ os.environ |= {
 from cobaltshop.settings import *  # noqa: E402, F403
 from cobaltshop.settings import DATABASES  # noqa: E402
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# A quick one for new passwords, and the real one for those in released backups.
+PASSWORD_HASHERS = [
+    f"django.contrib.auth.hashers.{name}PasswordHasher" for name in ("MD5", "PBKDF2")
+]
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, because an in-memory database locks differently from the one that shops use.

@@ -12,7 +12,7 @@ from benchmarks.pages.visitor import Visitor
 from tests.support.processes import Deployment
 from tests.support.servers import Postgres
 
-SMALL, LARGE, WARM_UP = 2_000, 50_000, 10
+SMALL, LARGE, RUNNING = 2_000, 50_000, 10
 # The most queries, and the most times a bare view.
 TARGETS = {
     "Tracking page": (6, 7),
@@ -23,18 +23,19 @@ TARGETS = {
     "Today": (20, 45),
     "Board": (20, 45),
     "Search, one match": (20, 45),
-    "Search, 50 or more": (20, 45),
+    "Search, 60 matches": (20, 45),
 }
 
 
 def time_pages(small: Visitor, large: Visitor, rounds: int) -> None:
     """The two shops take turns, so that whatever else the machine is doing slows both."""
     times: dict[tuple[Visitor, str], list[float]] = defaultdict(list)
-    for _ in range(WARM_UP + rounds):
+    for _ in range(1 + rounds):
         for visitor in (small, large):
-            for name, visit in visitor.round():
+            for name, visit in visitor.round(RUNNING):
                 times[visitor, name].append(visit.ms)
-    ms = {key: median(values[WARM_UP:]) for key, values in times.items()}
+    # The first round only warms the caches.
+    ms = {key: median(values[RUNNING:]) for key, values in times.items()}
     small.counting = True
     queries = {name: visit.queries for name, visit in small.round()}
     small.counting = False
@@ -58,7 +59,7 @@ def report_crowd(name: str, visitor: Visitor) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=60)
+    parser.add_argument("--rounds", type=int, default=8)
     with ExitStack() as stack:
         folder, postgres = Path(stack.enter_context(TemporaryDirectory())), Postgres()
         stack.enter_context(postgres)

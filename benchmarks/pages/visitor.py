@@ -12,6 +12,8 @@ from typing import Any
 from tests.support.processes import Deployment
 from tests.support.samples import order_body
 
+ORDER = order_body(n=400)
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -46,23 +48,25 @@ class Visitor:
             raise RuntimeError(f"{path} answered {reply.status}")
         return Visit(ms, int(reply.getheader("X-Queries", "0")), answer)
 
-    def round(self) -> Iterator[tuple[str, Visit]]:
-        """Each page once. The order that it confirms is cancelled, so 60 machines stay open."""
-        yield "Bare view", self.ask("/bare/")
-        yield "Tracking page", self.ask(self.facts["link"])
-        yield from self.staff_round()
+    def round(self, times: int = 1) -> Iterator[tuple[str, Visit]]:
+        """Each page several times running. A lone bare view runs cold, and would flatter us."""
+        for name, path in {"Bare view": "/bare/", "Tracking page": self.facts["link"]}.items():
+            yield from ((name, self.ask(path)) for _ in range(times))
+        yield from self.staff_round(times)
 
-    def staff_round(self) -> Iterator[tuple[str, Visit]]:
+    def staff_round(self, times: int = 1) -> Iterator[tuple[str, Visit]]:
+        """Each order that it confirms is cancelled, so that 60 machines stay open."""
         for name, path in {
             "List of 50 orders": "orders/order/",
             "Order page": f"orders/order/{self.facts['order']}/change/",
             "Today": "",
             "Board": "board/",
             "Search, one match": "search/?q=buyer7@example.com",
-            "Search, 50 or more": "orders/order/?q=sample+buyer",
+            "Search, 60 matches": "orders/order/?q=sample+buyer",
         }.items():
-            yield name, self.ask(f"/admin/{path}", self.staff)
-        yield "Place an order", (placed := self.ask("/api/v1/orders/", self.api, order_body(n=400)))
-        order = f"/api/v1/orders/{json.loads(placed.body)['reference']}/"
-        yield "Confirm, with replan", self.ask(f"{order}confirm/", self.api, {})
-        self.ask(f"{order}cancel/", self.api, {"reason": "Measured."})
+            yield from ((name, self.ask(f"/admin/{path}", self.staff)) for _ in range(times))
+        for placed in [self.ask("/api/v1/orders/", self.api, ORDER) for _ in range(times)]:
+            order = f"/api/v1/orders/{json.loads(placed.body)['reference']}/"
+            yield "Place an order", placed
+            yield "Confirm, with replan", self.ask(f"{order}confirm/", self.api, {})
+            self.ask(f"{order}cancel/", self.api, {"reason": "Measured."})

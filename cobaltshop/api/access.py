@@ -3,6 +3,8 @@
 from typing import Any
 
 from django.utils import timezone
+from drf_spectacular.contrib.knox_auth_token import KnoxTokenScheme
+from knox.auth import TokenAuthentication
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
@@ -10,6 +12,16 @@ from rest_framework.throttling import BaseThrottle
 from cobaltshop.visitors import address_of
 from cobaltshop.workflows.doors import admit
 from workshop.models import Role, User
+
+
+class Token(TokenAuthentication):  # type: ignore[misc]
+    def _cleanup_token(self, auth_token: object) -> bool:
+        """Knox would look for expired tokens on every request, and ours never expire."""
+        return False
+
+
+class TokenScheme(KnoxTokenScheme):  # type: ignore[no-untyped-call]
+    target_class = Token
 
 
 class HasRole(BasePermission):

@@ -221,3 +221,8 @@ class Outcome(Body):
 
     def validate_outcome(self, value: str) -> Call.Outcome:
         return Call.Outcome(value)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["outcome"] == Call.Outcome.SWITCH and "machine" not in attrs:
+            raise s.ValidationError({"machine": "Say which machine they are switching to."})
+        return attrs

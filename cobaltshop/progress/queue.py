@@ -13,8 +13,16 @@ from stock.models import Card, Delivery
 from workshop.calendar import local_date
 from workshop.models import Workshop
 
-# A replan needs none of these, and they are the bulk of an order's row.
-_UNREAD = ["notes", "line1", "line2", "town", "fingerprint", "external_id", "placed_at"]
+# Fetching the rest of each order, item and card would double the cost of a replan.
+_READ = [
+    *(field.name for field in Build._meta.concrete_fields),
+    *(
+        f"item__order__{name}"
+        for name in ("reference", "organisation", "needed_by", "confirmed_at")
+    ),
+    "item__position",
+    "item__card__serial",
+]
 
 
 @dataclass(frozen=True)
@@ -29,15 +37,13 @@ class Queue:
 
     def __init__(self, shop: Workshop, now: datetime) -> None:
         self.shop, self.now, self.today = shop, now, local_date(now)
-        unread = (f"item__order__{name}" for name in _UNREAD)
-        open_builds = Build.objects.open().select_related("item__order", "item__card")
-        self.builds = list(open_builds.defer(*unread))
+        self.builds = list(
+            Build.objects.open().select_related("item__order", "item__card").only(*_READ)
+        )
         self.free_cards = list(Card.objects.free())
         self.deliveries = list(Delivery.objects.awaited())
-        tests = StressTest.objects.filter(build__stage__in=OPEN).defer(
-            "findings", "note", "readings"
-        )
-        self.tests = list(tests)
+        tests = StressTest.objects.filter(build__stage__in=OPEN)
+        self.tests = list(tests.only("build", "result", "bench", "started_at"))
         self.running = {test.build_id: test for test in self.tests if test.is_running}
 
     @property

@@ -32,6 +32,8 @@ def report_holds(shop: Workshop, among: Sequence[Order], now: datetime) -> None:
     """A held build costs the customer days, so its call does not wait for the morning list."""
     builds = (records.build_of(item) for order in among for item in order.items.all())
     held = [build.item_id for build in builds if build and build.held_for_sizing]
+    if not held:
+        return
     waiting = Call.objects.open().filter(reason=Call.Reason.SIZING, item__in=held)
     for call in {call.order_id: call for call in waiting.select_related("order")}.values():
         notices.alert_adviser(shop, call, now)
