@@ -39,7 +39,10 @@ def date_risks(dates: Dates, calendar: Calendar, today: date) -> Iterator[Risk]:
             f"We promised dispatch by {spoken(dates.promised)} and now expect {spoken(estimate)}.",
         )
     if needed_by and _misses(arrives, needed_by, today):
-        yield Risk(f"needed:{needed_by}", f"They need it by {spoken(needed_by)}; {_when(arrives)}.")
+        need = f"They need it by {spoken(needed_by)}"
+        if needed_by < today:
+            need = f"They asked for it by {spoken(needed_by)} {needed_by.year}, which has passed"
+        yield Risk(f"needed:{needed_by}", f"{need}; {_when(arrives)}.")
     limit = dates.confirmed + CONSUMER_LIMIT
     if dates.consumer and _misses(arrives, limit, today):
         yield Risk(

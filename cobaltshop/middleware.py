@@ -1,7 +1,8 @@
 from collections.abc import Callable
 
 from csp.decorators import csp_update
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
 
 View = Callable[[HttpRequest], HttpResponseBase]
 
@@ -20,3 +21,13 @@ class AdminPolicyMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         return (self.relaxed if request.path.startswith("/admin/") else self.strict)(request)
+
+
+class _Resend(HttpResponsePermanentRedirect):
+    status_code = 308
+
+
+class SlashMiddleware(CommonMiddleware):
+    """After a 301, clients repeat a POST as a GET, and an order that was never taken looks fine."""
+
+    response_redirect_class = _Resend

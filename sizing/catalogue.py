@@ -151,6 +151,9 @@ def _could_be(name: Name, model: Model) -> bool:
     known = read_name(model.name)
     if name.words[:1] != known.words[:1] or not set(name.words) <= set(known.words):
         return False
+    # "DeepSeek R1" is a model many times the size of those distilled from it.
+    if "distill" in known.words and "distill" not in name.words and name.size_b is None:
+        return False
     if name.version != known.version[: len(name.version)]:
         return False
     if name.size_b is None:

@@ -29,12 +29,16 @@ class Sizing(models.Model):
         return bool(self.assessment["hold_recommended"]) and not self.agreed_at
 
     @property
-    def flag(self) -> str:
-        """What is wrong, in a few words for a list. Empty once it has been talked through."""
+    def flags(self) -> list[str]:
+        """What is wrong, in a few words for a list."""
+        hopeless = set(self.assessment["fit"].values()) == {"does_not_fit"}
         if not self.needs_call:
-            return ""
+            return ["Advised: will not run"] if hopeless and self.agreed_at else []
         if not self.workload:
-            return "Workload not known"
-        return {"undersized": "Needs the Max", "oversized": "Max is money wasted"}.get(
-            self.assessment["match"], "Will not run" if self.holds else "Check the sizing"
-        )
+            return ["Workload not known"]
+        match = {"undersized": ["Needs the Max"], "oversized": ["Max is money wasted"]}
+        found = match.get(self.assessment["match"], [])
+        # "Needs the Max" alone would sell a Max that cannot run the job either.
+        if hopeless:
+            return [*found, "Runs on neither"]
+        return found or ["Will not run" if self.holds else "Check the sizing"]

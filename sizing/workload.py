@@ -245,7 +245,10 @@ def _doubts_about_the_model(workload: Workload) -> Iterator[tuple[str, str]]:
     if size is None:
         if found.ambiguous:
             options = " or ".join(model.name for model in found.candidates)
-            yield "model", f"Which model do you mean: {options}? Give its full name or its size."
+            yield (
+                "model",
+                f"Which model do you mean: {options}, or another? Give its full name or its size.",
+            )
         elif (found.name.size_b or 0) > MAX_PARAMS_B:
             yield "model", f"The size in this name is over {MAX_PARAMS_B:,} billion parameters."
         return

@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from django.db.models import F, ProtectedError
+
 from orders.models import OrderItem
 from stock.models import Card, Delivery
 from stock.serials import parse_serial
@@ -56,6 +58,23 @@ def mark(card: Card, status: Card.Status) -> None:
 def bind(card: Card, uuid: str) -> None:
     card.uuid = uuid
     card.save(update_fields=["uuid"])
+
+
+def correct_serial(card: Card, typed: str) -> None:
+    only_the_case = typed.strip().upper() == card.serial.upper()
+    [card.serial] = [parse_serial(typed)] if only_the_case else _new([typed])
+    card.save(update_fields=["serial"])
+
+
+def strike_off(card: Card) -> None:
+    """For a card that was entered but never existed."""
+    if card.status not in (Card.Status.FREE, Card.Status.RESERVED):
+        raise Refused(f"Card {card} is {card.status}, so it cannot be a mistake.")
+    try:
+        card.delete()
+    except ProtectedError:
+        raise Refused(f"Card {card} has been tested, so it cannot be a mistake.") from None
+    Delivery.objects.filter(pk=card.delivery_id or 0).update(received=F("received") - 1)
 
 
 def release(card: Card) -> None:

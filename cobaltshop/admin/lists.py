@@ -28,7 +28,7 @@ class Table:
 
 def table(changelist: Any) -> Table:
     admin, columns = changelist.model_admin, changelist.list_display
-    headings = [capfirst(label_for_field(column, admin.model, admin)) for column in columns]
+    headings = [capfirst(str(label_for_field(column, admin.model, admin))) for column in columns]
     starts = [format_html('<td data-label="{}">', heading) for heading in headings]
     readers = [_reader(column, admin) for column in columns]
 
@@ -53,4 +53,4 @@ def _reader(column: str | Callable[[Model], object], admin: Any) -> Callable[[Mo
 def _shown(value: object) -> SafeString:
     if isinstance(value, date):
         value = moment(value) if isinstance(value, datetime) else day(value)
-    return conditional_escape("" if value is None else value)
+    return conditional_escape("" if value is None else str(value))

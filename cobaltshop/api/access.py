@@ -21,7 +21,7 @@ class Token(TokenAuthentication):  # type: ignore[misc]
 
 
 class TokenScheme(KnoxTokenScheme):  # type: ignore[no-untyped-call]
-    target_class = Token
+    target_class = "cobaltshop.api.access.Token"
 
 
 class HasRole(BasePermission):

@@ -196,8 +196,11 @@ class Parcel(Body):
     unusual = s.BooleanField(required=False, help_text="Skips the format and check-digit tests.")
 
 
-class NewCard(Strict):
+class Serial(Strict):
     serial = Text(max_length=200)
+
+
+class NewCard(Serial):
     delivery = s.IntegerField(required=False, allow_null=True, min_value=1)
 
 

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cobaltshop.api import bodies, replies
-from cobaltshop.api.views import Resource, move, read
+from cobaltshop.api.views import Resource, act_of, move, read
 from cobaltshop.workflows import stock
 from stock.models import Card, Delivery
 from workshop.models import Role
@@ -29,6 +29,12 @@ class Cards(ListModelMixin, RetrieveModelMixin, Resource):
         [card] = stock.receive_cards([values["serial"]], act, delivery_id=values.get("delivery"))
         return self.reply(card.pk, 201)
 
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Strikes off a card that was entered by mistake."""
+        stock.strike_off_card(int(pk), act_of(request))
+        return Response(status=204)
+
+    serial = move("serial", stock.correct_serial, "Corrects a mistyped serial.", bodies.Serial)
     quarantine = move("quarantine", stock.quarantine_card, "It is faulty.", bodies.Reason)
     send_back = move("send-back", stock.return_card, "From quarantine to its supplier.")
     restock = move("restock", stock.restock_card, "It is good after all.", bodies.Reason)

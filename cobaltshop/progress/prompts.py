@@ -55,6 +55,10 @@ def _working_day(shop: Workshop) -> timedelta:
 
 def sizing_script(workload: Workload, assessment: Mapping[str, Any]) -> str:
     lines = [f"Workload: {workload.describe()}."]
+    if set(assessment["fit"].values()) == {"does_not_fit"}:
+        lines.append(
+            "By the estimate it runs on neither machine, so switching alone will not help."
+        )
     lines += [reason["text"] for reason in assessment["reasons"]]
     lines += [f"Option: {option['text']}" for option in assessment["alternatives"][:3]]
     return "\n".join(filter(None, [*lines, assessment["speed_note"]]))

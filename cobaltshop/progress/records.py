@@ -69,7 +69,7 @@ def flags_of(item: OrderItem) -> Iterator[tuple[str, str]]:
     build = build_of(item)
     if not is_in_shop(item):
         return
-    if flag := item.sizing.flag:
+    for flag in item.sizing.flags:
         yield flag, "bad" if item.sizing.holds else "warn"
     if build and build.is_held:
         yield "On hold", "bad"
@@ -111,13 +111,17 @@ def name_of(item: OrderItem) -> str:
     return f"{item.machine.name} ({live.index(item) + 1} of {len(live)})"
 
 
-def why_late(build: Build) -> str:
-    """For a customer. The plan gives no reason when nothing is queueing, so look at the machine."""
-    test = build.latest_test
-    if build.wait_reason:
-        return build.wait_reason
-    if build.revision > 1:
-        return "a part was changed, so the machine is being checked again from the start"
-    if test and (len(build.tests.all()) > 1 or not (test.is_running or test.passed)):
+def setback(build: Build) -> str:
+    """What has happened to the machine itself, in a phrase for its customer."""
+    runs = [test for test in build.tests.all() if test.revision == build.revision]
+    if any(not (test.is_running or test.passed) for test in runs):
         return "its stress test had to start again, and it leaves only after 24 clean hours"
-    return "the work has taken longer than we planned"
+    if build.revision > 1:
+        return "a part was changed, so the machine has to be built and checked again"
+    return ""
+
+
+def why_late(build: Build) -> str:
+    """The plan knows only what a machine is queueing for, and not what set it back."""
+    reasons = filter(None, [setback(build), build.wait_reason])
+    return "; ".join(reasons) or "the work has taken longer than we planned"

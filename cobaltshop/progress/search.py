@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from builds.carriers import compact
 from builds.models import Build
 from orders.models import Order, Webhook
+from orders.names import pattern_for
 from orders.postcodes import parse_postcode
 from orders.references import parse_reference
 from stock.models import Card
@@ -67,10 +68,8 @@ def _parcels(text: str) -> QuerySet[Build]:
 def _by_name(text: str) -> QuerySet[Order]:
     if len(text) < SHORTEST_NAME or "@" in text:
         return Order.objects.none()
-    words = text.split()[:5]
-    return Order.objects.filter(
-        *(Q(name__icontains=w) | Q(organisation__icontains=w) for w in words)
-    )
+    words = map(pattern_for, text.split()[:5])
+    return Order.objects.filter(*(Q(name__iregex=w) | Q(organisation__iregex=w) for w in words))
 
 
 def builds_labelled(typed: str) -> list[Build]:

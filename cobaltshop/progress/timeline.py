@@ -15,7 +15,7 @@ DAYS = 14
 
 @dataclass(frozen=True)
 class Block:
-    """The part of a booking that falls in one working day, placed in percentages of that day."""
+    """The part of a booking that falls in one day's opening hours, in percentages of them."""
 
     build: Build
     booking: Booking
@@ -26,28 +26,26 @@ class Block:
 @dataclass(frozen=True)
 class Timeline:
     days: list[tuple[date, bool]]
-    rows: list[tuple[str, list[list[Block] | None]]]
+    rows: list[tuple[str, list[tuple[bool, list[Block]]]]]
 
 
 def timeline(queue: Queue) -> Timeline:
     calendar, slots = queue.shop.calendar, queue.plan()
-    days = [queue.today + timedelta(days=n) for n in range(DAYS)]
+    dates = (queue.today + timedelta(days=n) for n in range(DAYS))
+    days = [(day, calendar.is_working_day(day)) for day in dates]
     booked: dict[tuple[str, int], list[tuple[Build, Booking]]] = defaultdict(list)
     for build in queue.builds:
         for booking in slots[build.pk].bookings:
             booked[booking.resource, booking.number].append((build, booking))
     rows = [
-        (f"{name.title()} {n}", [_cell(booked[name, n], day, calendar) for day in days])
+        (
+            f"{name.title()} {n}",
+            [(is_open, list(_blocks(booked[name, n], day, calendar))) for day, is_open in days],
+        )
         for name, count in (("builder", queue.shop.builders), ("bench", queue.shop.benches))
         for n in range(1, count + 1)
     ]
-    return Timeline([(day, calendar.is_working_day(day)) for day in days], rows)
-
-
-def _cell(
-    booked: Sequence[tuple[Build, Booking]], day: date, calendar: Calendar
-) -> list[Block] | None:
-    return list(_blocks(booked, day, calendar)) if calendar.is_working_day(day) else None
+    return Timeline(days, rows)
 
 
 def _blocks(

@@ -1,5 +1,6 @@
 """An order as its customer sees it: only what they may know, in words that they would use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -79,8 +80,10 @@ class Machine:
     @property
     def note(self) -> str:
         build, test = self.build, self.test
-        if build is None or not build.is_open or build.is_held:
+        if build is None or not build.is_open or build.held_for_sizing:
             return ""
+        if build.is_held:
+            return "We have had to pause the work. It keeps its place in the queue."
         if test and not (test.is_running or test.passed):
             what = "found a fault" if test.result == test.Result.FAILED else "was not completed"
             return f"Its last stress test {what}, so it will run the full 24 hours again."
@@ -88,7 +91,8 @@ class Machine:
             return (
                 "The machine's readings have stopped reaching us, and our builders have been told."
             )
-        reason = records.why_late(build) if build.is_late else build.wait_reason
+        redoing = build.revision > 1 and Stage.FINAL_CHECK not in build.reached
+        reason = records.why_late(build) if build.is_late or redoing else build.wait_reason
         return f"{reason[0].upper()}{reason[1:]}." if reason else ""
 
     @property
@@ -142,6 +146,14 @@ def machines(order: Order, now: datetime) -> list[Machine]:
     queued = any(build and build.stage == Stage.QUEUED for build in builds.values())
     ahead = _machines_ahead() if queued else {}
     return [Machine(item, build, ahead.get(item.pk, 0), now) for item, build in builds.items()]
+
+
+def invitations(order: Order, machines: Sequence[Machine]) -> list[str]:
+    """What the customer should ring about."""
+    if not order.is_open:
+        return []
+    paused = any(machine.build and machine.build.hold_reason for machine in machines)
+    return order.calls.invitations() + (["to hear why your build is on hold"] if paused else [])
 
 
 def _machines_ahead() -> dict[int, int]:

@@ -7,6 +7,7 @@ from django.utils.html import format_html, format_html_join
 
 from cobaltshop.progress import records
 from sizing import catalogue
+from sizing.workload import parse_workload
 from workshop import phones
 from workshop.calendar import LONDON, spoken
 
@@ -39,3 +40,8 @@ def moment(value: datetime | None) -> str:
 def known_models() -> str:
     options = format_html_join("", '<option value="{}">', ([name] for name in catalogue.names()))
     return format_html('<datalist id="known-models">{}</datalist>', options)
+
+
+@register.filter
+def described(workload: object) -> str:
+    return parse_workload(workload).describe()

@@ -39,7 +39,7 @@ def by_secret_link(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespo
 @by_secret_link
 def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     machines = tracking.machines(order, timezone.now())
-    invitations = order.calls.invitations() if order.is_open else []
+    invitations = tracking.invitations(order, machines)
     response = page(request, "order", order=order, machines=machines, invitations=invitations)
     response["Referrer-Policy"] = "no-referrer"
     return response

@@ -14,7 +14,7 @@ from django.db import DataError, IntegrityError
 
 from cobaltshop.backups import archive, schema, tables
 from notifications.services import outbox
-from orders.models import Event, Machine
+from orders.models import Event, Machine, Order
 from workshop import services as workshop
 from workshop.calendar import local_date
 from workshop.errors import Invalid, Refused
@@ -42,6 +42,18 @@ def back_up(path: Path, now: datetime) -> None:
             raise Refused("A newer release of cobaltshop has run this shop. Back it up with that.")
         rows = tables.dump(schema.models_at(migrations))
         archive.write(path.resolve(), archive.Header(now, migrations), rows)
+
+
+def back_up_by_hand(path: Path, now: datetime) -> int:
+    """Returns the number of orders. A wrong data folder must not cost the shop a good backup."""
+    orders = Order.objects.count()
+    if not orders and path.is_file() and path.stat().st_size:
+        raise Refused(
+            f"This shop has no orders, so {path} was left alone. "
+            "Check COBALTSHOP_DATA_DIR and DATABASE_URL, or name a new file."
+        )
+    back_up(path, now)
+    return orders
 
 
 def _may_be_replaced(path: Path) -> bool:

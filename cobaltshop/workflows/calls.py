@@ -19,7 +19,7 @@ from workshop import limits
 from workshop import services as workshop
 from workshop.acts import Act
 from workshop.calendar import local_date
-from workshop.errors import Invalid
+from workshop.errors import Invalid, Refused
 from workshop.models import Workshop
 
 Outcome = Call.Outcome
@@ -28,7 +28,8 @@ Outcome = Call.Outcome
 @transaction.atomic
 def resolve_call(
     call_id: int, act: Act, *, outcome: Call.Outcome, note: str = "", machine: str = ""
-) -> None:
+) -> bool:
+    """Returns whether a switch has left the machine held, with a new call about it."""
     shop = workshop.lock()
     call = Call.objects.get(pk=call_id)
     workshop.claim(call, act.version)
@@ -36,18 +37,23 @@ def resolve_call(
     text = f"Call ({call.get_reason_display().lower()}): {outcome.label.lower()}."
     orders.log(act, call.item or call.order, "call", text, note if call.order else "")
     if call.reason == Call.Reason.SIZING and call.item_id and outcome != Outcome.NO_ANSWER:
-        _settle_sizing(call.item_id, outcome, note, machine, Act(act.by, act.now))
-    elif outcome == Outcome.SWITCH:
+        return _settle_sizing(call.item_id, outcome, note, machine, Act(act.by, act.now))
+    if outcome == Outcome.SWITCH:
         raise Invalid({"outcome": "Only a sizing call can switch the machine."})
+    return False
 
 
-def _settle_sizing(item_id: int, outcome: Call.Outcome, note: str, machine: str, act: Act) -> None:
-    """The customer has heard the figures, so whichever machine they chose is not held again."""
+def _settle_sizing(item_id: int, outcome: Call.Outcome, note: str, machine: str, act: Act) -> bool:
+    """Only `keep` lets a job that will not run be built. Returns whether it is still held."""
     shop, item = open_item(item_id, act)
+    if outcome == Outcome.DONE and item.sizing.holds:
+        raise Refused("This machine is held. Say whether they keep it or switch to the other.")
     if outcome == Outcome.SWITCH:
         sizing.switch(shop, item, machine, note, act)
-    sizing.agree(item, note or f"The customer chose the {item.machine}.", act)
+    if outcome == Outcome.KEEP or not item.sizing.holds:
+        sizing.agree(item, note or f"The customer chose the {item.machine}.", act)
     review(shop, item.order, act.now)
+    return item.sizing.holds
 
 
 @transaction.atomic

@@ -82,7 +82,7 @@ def agree(item: OrderItem, note: str, act: Act) -> None:
 def _assess(shop: Workshop, item: OrderItem, workload: Workload, act: Act) -> None:
     sizing.assess_again(item, workload, sizing.Assessor(shop, Machine.objects.all()))
     _follow(item)
-    verdict = f"Assessed again: {item.sizing.flag.lower() or 'the machine suits the workload'}."
+    verdict = f"Assessed again: {'; '.join(item.sizing.flags) or 'the machine suits the workload'}."
     orders.log(act, item, "assessed", verdict, workload.describe())
 
 

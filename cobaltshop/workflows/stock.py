@@ -75,6 +75,22 @@ def _condemn(shop: Workshop, card: Card, build: Build | None, reason: str, act: 
 
 
 @transaction.atomic
+def correct_serial(card_id: int, act: Act, *, serial: str) -> None:
+    _, card = _open_card(card_id)
+    was = card.serial
+    stock.correct_serial(card, serial)
+    orders.log(act, card.item, "card", f"Card {was} corrected to {card}.")
+
+
+@transaction.atomic
+def strike_off_card(card_id: int, act: Act) -> None:
+    shop, card = _open_card(card_id)
+    stock.strike_off(card)
+    orders.log(act, card.item, "card", f"Card {card} was entered by mistake, and is struck off.")
+    replan(shop, act.now)
+
+
+@transaction.atomic
 def return_card(card_id: int, act: Act) -> None:
     _, card = _open_card(card_id)
     stock.send_back(card)

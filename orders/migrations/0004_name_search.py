@@ -11,7 +11,7 @@ def index_names(apps: Any, schema_editor: Any) -> None:
             schema_editor.execute("CREATE EXTENSION IF NOT EXISTS pg_trgm")
             schema_editor.execute(
                 "CREATE INDEX order_by_name ON orders_order "
-                "USING gin (UPPER(name) gin_trgm_ops, UPPER(organisation) gin_trgm_ops)"
+                "USING gin (name gin_trgm_ops, organisation gin_trgm_ops)"
             )
 
 

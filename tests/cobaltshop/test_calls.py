@@ -21,9 +21,20 @@ def test_keep_lifts_the_hold_and_records_what_was_agreed(shop, api):
     assert (build.is_held, build.item.sizing.agreed, open_calls()) == (False, "Will use QLoRA", [])
 
 
-@pytest.mark.parametrize("workload", [OFFLOAD_3B, OFFLOAD_30B])
-def test_switch_changes_the_machine_and_asks_for_no_second_call(shop, api, workload):
-    build = shop.build({"machine": "cobalt", "workload": workload})
+def test_switching_to_a_machine_that_cannot_run_it_either_keeps_the_hold(shop, api, owner):
+    build = shop.build(UNDERSIZED)
+    call = Call.objects.get()
+    assert "runs on neither machine" in call.script
+    assert resolve(api, outcome="done").status_code == 409
+    assert "still held" in owner.post(f"/admin/do/call/{call.pk}/switch/", follow=True).text
+    assert (fresh(build).is_held, open_calls()) == (True, ["sizing"])
+    resolve(api, outcome="keep")
+    assert "Advised: will not run" in owner.get("/admin/board/").text
+    assert not fresh(build).is_held
+
+
+def test_switch_changes_the_machine_and_asks_for_no_second_call(shop, api):
+    build = shop.build({"machine": "cobalt", "workload": OFFLOAD_3B})
     assert "machine" in resolve(api, outcome="switch", machine="cobalt").json()
     assert open_calls() == ["sizing"]
     resolve(api, outcome="switch", machine="cobalt-max")

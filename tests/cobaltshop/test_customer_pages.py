@@ -34,6 +34,12 @@ def test_the_page_follows_the_machine(shop, client):
     assert 'reference=15501234567890" rel="noreferrer"' in reply.text
 
 
+def test_a_machine_that_goes_back_to_assembly_says_why(shop, client):
+    build = shop.build(at=Stage.FINAL_CHECK)
+    building.swap_part(build.pk, shop.act, reason="Noisy fan")
+    assert "Being built A part was changed" in page(client, build.order)
+
+
 def test_it_counts_the_machines_ahead_but_not_held_ones(shop, client):
     shop.build(at=Stage.ASSEMBLY), shop.build(UNDERSIZED), shop.build()
     assert "2 machines are ahead of it" in page(client, shop.order())
@@ -50,7 +56,7 @@ def test_it_shows_nothing_private(shop, client):
     building.hold(build.pk, shop.act, reason="Cheque bounced")
     orders.add_note(build.order.pk, shop.act, note="Rude on the phone")
     text = client.get(build.order.tracking_path).text
-    assert "On hold" in text
+    assert "to hear why your build is on hold" in text
     for private in ("High Street", "LS1", "900123", "buyer123", "Gate code", "Cheque", "Rude"):
         assert private not in text
 

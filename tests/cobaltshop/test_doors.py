@@ -106,6 +106,11 @@ def test_links_come_from_the_public_address_and_never_from_the_host_header(shop,
         assert link.startswith("https://shop.example.com/")
 
 
+def test_a_post_that_lacks_its_last_slash_stays_a_post(api):
+    reply = api.post("/api/v1/orders", {})
+    assert (reply.status_code, reply["Location"]) == (308, "/api/v1/orders/")
+
+
 def test_a_list_is_walked_to_its_end_by_next(shop, api):
     shop.cards(120)
     serials, url = [], "/api/v1/gpus/"

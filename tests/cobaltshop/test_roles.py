@@ -45,7 +45,7 @@ ROUTES = {
     "PATCH workshop/|POST orders/.*/move-up/|.* customers/.*/(data|erase)/": OWNER,
     "GET (builds|stress-tests|gpus|supplier-deliveries|workshop)/": STAFF,
     "POST builds/.*/(hold|release|pass-card-on)/": STAFF,
-    "POST (builds|stress-tests|gpus)/": BUILDERS,
+    "(POST|DELETE) (builds|stress-tests|gpus)/": BUILDERS,
     ".* (orders|items|customers|calls|messages|supplier-deliveries)/": SALES,
 }
 

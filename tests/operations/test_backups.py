@@ -159,6 +159,12 @@ def test_a_backup_is_private_and_replaces_nothing_but_another_backup(file):
     assert file.read_text() == "The accounts"
 
 
+def test_an_empty_shop_does_not_overwrite_a_backup(shop, tmp_path):
+    run("backup", tmp_path / "shop.backup")
+    with pytest.raises(CommandError, match="no orders"):
+        run("backup", tmp_path / "shop.backup")
+
+
 def test_a_backup_that_breaks_off_leaves_the_last_one_whole(file, monkeypatch):
     def disk_full(handle):
         raise OSError(28, "No space left on device")

@@ -1,5 +1,6 @@
 import pytest
 
+from sizing import catalogue
 from sizing.catalogue import MODELS, look_up, names
 from sizing.workload import Workload, parse_workload
 from tests.sizing.jobs import workload_from
@@ -155,3 +156,8 @@ def test_every_catalogue_model_has_a_source():
 )
 def test_a_workload_describes_itself_in_one_line(workload, line):
     assert workload_from(workload).describe() == line
+
+
+@pytest.mark.parametrize("name", ["deepseek r1", "DeepSeek-V3"])
+def test_a_giant_is_not_mistaken_for_the_small_models_distilled_from_it(name):
+    assert catalogue.look_up(name).candidates == ()

@@ -89,6 +89,18 @@ def test_a_serial_seen_before_is_named(api, again):
     assert reply.json()["serial"][0].startswith("abc-123 was already received on Monday 1 March")
 
 
+def test_a_mistyped_serial_is_corrected_and_a_card_that_never_was_is_struck_off(shop, api):
+    order, delivery = shop.order(), shop.delivery(2, date(2027, 3, 1))
+    url = f"/api/v1/gpus/{shop.cards(2, delivery)[0].pk}/"
+    assert api.post(f"{url}serial/", {"serial": "sn-0002"}).status_code == 400
+    api.post(f"{url}serial/", {"serial": "SN-1002"})
+    assert cards_of(order) == ["SN-1002"]
+    assert api.delete(url).status_code == 204
+    assert (cards_of(order), fresh(delivery).outstanding) == (["SN-0002"], 1)
+    fitted = shop.advance(builds_of(order)[0], Stage.ASSEMBLY).card
+    assert api.delete(f"/api/v1/gpus/{fitted.pk}/").status_code == 409
+
+
 def test_the_database_itself_refuses_a_second_card_for_a_machine(shop):
     build, [spare] = shop.build(), shop.cards()
     with pytest.raises(IntegrityError):

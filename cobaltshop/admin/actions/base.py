@@ -64,7 +64,7 @@ class Action(Generic[R]):
     workflow: Callable[..., object]
     offered: Callable[[R], object] = lambda record: True
     form: type[ActionForm] | None = None
-    about: str = ""
+    about: str | Callable[[R], str] = ""
     tone: Literal["main", "plain", "danger"] = "plain"
     # Its form is optional, so the button posts at once.
     one_click: bool = False

@@ -75,6 +75,19 @@ def _memory_warning(check: MemoryCheck) -> str:
     return "" if check.passed else " ".join(["The memory check did not pass.", *check.problems])
 
 
+def _about_undo(build: Build) -> str:
+    stage = Stage(build.stage)
+    follows = {
+        Stage.STRESS_TEST: "A test that is running is interrupted.",
+        Stage.FINAL_CHECK: "The pass is withdrawn, so the 24 hours must be run again.",
+        Stage.DISPATCHED: "If the customer has heard that it left, they are told that it has not.",
+    }
+    earlier = (stages.stage_before(stage) or stage).label
+    return (
+        f"For a mis-click: it goes back from {stage.label} to {earlier}. {follows.get(stage, '')}"
+    )
+
+
 def _log_warning(log: Log) -> str:
     problems = explain(map(Finding.from_dict, log.findings))
     return problems and f"The log was added, and reads as {log.finding}. {problems}"
@@ -183,7 +196,7 @@ _REAL_LIFE: list[Action[Build]] = [
         building.undo,
         lambda build: stages.stage_before(Stage(build.stage)),
         ReasonForm,
-        "For a mis-click. A test that is running, or whose pass is undone, must be run again.",
+        _about_undo,
     ),
 ]
 

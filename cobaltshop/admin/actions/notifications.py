@@ -10,6 +10,10 @@ from notifications.models import Call, Message
 from workshop.models import Role
 
 Outcome = Call.Outcome
+STILL_HELD = (
+    "Switched, but the job will not run on this machine either, so it is still held. "
+    "Change the workload, or press Keeps it if they want it all the same."
+)
 
 
 class OutcomeForm(ActionForm):
@@ -26,6 +30,7 @@ def _outcome(outcome: Call.Outcome, label: str, *, sizing: bool | None) -> Actio
         OutcomeForm,
         tone="plain" if outcome == Outcome.NO_ANSWER else "main",
         one_click=True,
+        warning=lambda still_held: STILL_HELD if still_held else "",
     )
 
 

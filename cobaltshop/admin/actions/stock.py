@@ -1,5 +1,9 @@
 """What staff can do to a card, and to a supplier's delivery."""
 
+from typing import Any
+
+from django import forms
+
 from cobaltshop.admin.actions.base import Action, ActionForm, EditForm, ReasonForm, Subject
 from cobaltshop.admin.links import page
 from cobaltshop.workflows import stock
@@ -14,6 +18,13 @@ class NewDeliveryForm(EditForm):
 
 class DeliveryForm(NewDeliveryForm):
     names = [*NewDeliveryForm.names, "cancelled"]
+
+
+class SerialForm(ActionForm):
+    serial = forms.CharField()
+
+    def starting_values(self, card: Card) -> dict[str, Any]:
+        return {"serial": card.serial}
 
 
 def _in_cancelled_machine(card: Card) -> bool:
@@ -54,6 +65,18 @@ CARD = Subject[Card](
             stock.restock_card,
             lambda c: c.is_faulty,
             ReasonForm,
+        ),
+        Action("serial", "Correct serial", Role.BUILDER, stock.correct_serial, form=SerialForm),
+        Action(
+            "strike-off",
+            "Entered by mistake",
+            Role.BUILDER,
+            stock.strike_off_card,
+            lambda card: card.status in (Card.Status.FREE, Card.Status.RESERVED),
+            ActionForm,
+            "For a card that does not exist. It is removed, and its delivery is short again.",
+            "danger",
+            previews=True,
         ),
     ],
     lambda card: page("stock"),

@@ -84,6 +84,8 @@ class Doing:
         return f"{self.action.label} · {self.record}" if self.record else self.action.label
 
     def _show(self, **more: object) -> HttpResponse:
+        about = self.action.about
+        more["about"] = about(self.record) if callable(about) else about
         shown = {"action": self.action, "form": self.form, "version": self.version, **more}
         return site.show(self.request, "action", self._title, back=self.back, **shown)
 

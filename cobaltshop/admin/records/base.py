@@ -49,10 +49,10 @@ class Records(ModelAdmin):  # type: ignore[misc]
         return lookup.removesuffix("__exact") in own
 
     def get_list_display(self, request: HttpRequest) -> list[str | Callable[[Model], str]]:
-        def next_step(record: Model) -> str:
+        def actions(record: Model) -> str:
             return buttons_for(request, record, *self.row_buttons)
 
-        return [*self.list_display, *([next_step] if self.row_buttons else [])]
+        return [*self.list_display, *([actions] if self.row_buttons else [])]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         title = {"title": str(self.opts.verbose_name_plural).capitalize()}

@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.http import HttpRequest
+from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
@@ -19,7 +20,7 @@ class Staff(UserAdmin[User], ModelAdmin):  # type: ignore[misc]
     list_display = ["username", "role", "is_active", "last_login"]
     list_filter = ["role"]
     filter_horizontal = ()
-    fieldsets = [(None, {"fields": ["username", "password", "role", "is_active"]})]
+    fieldsets = [(None, {"fields": ["username", "new_password", "role", "is_active"]})]
     add_fieldsets = ((None, {"fields": ["username", "role", "password1", "password2"]}),)
 
     def has_view_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
@@ -32,7 +33,11 @@ class Staff(UserAdmin[User], ModelAdmin):  # type: ignore[misc]
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         """An owner cannot demote themselves, so the shop always has one."""
-        return ["role", "is_active"] if obj == request.user else []
+        return ["new_password", *(["role", "is_active"] if obj == request.user else [])]
+
+    @admin.display(description="Password")
+    def new_password(self, user: User) -> str:
+        return format_html('<a class="btn" href="../password/">{}</a>', "Set a new password")
 
     def log_addition(self, request: HttpRequest, obj: User, message: Any) -> Any:
         note_staff_change(obj, "was added", act_of(request))

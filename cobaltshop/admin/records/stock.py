@@ -20,7 +20,7 @@ class Cards(ExportedRecords):
     list_select_related = ["item__order"]
     list_filter = ["status"]
     search_fields = ["serial"]
-    row_buttons = ("main", "plain")
+    row_buttons = ("main", "plain", "danger")
 
     def get_search_results(
         self, request: HttpRequest, found: QuerySet[Card], typed: str

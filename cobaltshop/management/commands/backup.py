@@ -2,9 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.db import connection
+
 from cobaltshop.backups import schema
 from cobaltshop.management.base import ShopCommand
-from cobaltshop.workflows.backups import back_up
+from cobaltshop.workflows.backups import back_up_by_hand
 
 
 class Command(ShopCommand):
@@ -19,5 +21,6 @@ class Command(ShopCommand):
             super().prepare()
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        back_up(file, self.act.now)
-        self.stdout.write(f"Backed up to {file} ({file.stat().st_size:,} bytes).")
+        orders = back_up_by_hand(file, self.act.now)
+        size, source = file.stat().st_size, connection.settings_dict["NAME"]
+        self.stdout.write(f"Backed up {orders:,} orders from {source} to {file} ({size:,} bytes).")
