@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from random import Random
 
-from builds.planning import TEST_LENGTH, Capacity, Job, Slot, Supply, plan, promise, slip_notice
-from builds.stages import Stage
+from builds.planning import Capacity, Job, Slot, Supply, plan, promise, slip_notice
+from builds.stages import TEST_LENGTH, Stage
 from workshop.calendar import Calendar, local_date
 
 CALENDAR = Calendar()

@@ -38,6 +38,10 @@ def date_risks(dates: Dates, calendar: Calendar, today: date) -> Iterator[Risk]:
             f"late:{dates.given}",
             f"We promised dispatch by {spoken(dates.promised)} and now expect {spoken(estimate)}.",
         )
+    if not estimate and dates.promised and dates.promised <= calendar.add_working_days(today, 1):
+        yield Risk(
+            "no-date", f"We promised dispatch by {spoken(dates.promised)}, and have no date."
+        )
     if needed_by and _misses(arrives, needed_by, today):
         need = f"They need it by {spoken(needed_by)}"
         if needed_by < today:

@@ -1,7 +1,11 @@
 """The stages of a machine, and the moves between them. The same table draws the buttons."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from enum import StrEnum
+
+# Not a setting: the shop advertises it.
+TEST_LENGTH = timedelta(hours=24)
 
 
 class Stage(StrEnum):

@@ -119,9 +119,17 @@ def cancel_item(item: OrderItem, now: datetime) -> None:
     item.save(update_fields=["cancelled_at"])
 
 
-def change_item(item: OrderItem, machine: Machine, price: Decimal | None) -> None:
-    item.machine, item.price = machine, price
+def switch_item(item: OrderItem, machine: Machine) -> None:
+    """A list price follows the model. One that was agreed stays until someone agrees another."""
+    if item.price == item.machine.price:
+        item.price = machine.price
+    item.machine = machine
     item.save(update_fields=["machine", "price"])
+
+
+def set_price(item: OrderItem, price: Decimal | None) -> None:
+    item.price = price
+    item.save(update_fields=["price"])
 
 
 def change_address(order: Order, address: Address, zone: Zone | None) -> None:

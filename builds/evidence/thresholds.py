@@ -1,10 +1,10 @@
 """What a machine must show. The shop may change any of it but the 24 hours."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
-DURATION = timedelta(hours=24)
-DURATION_S = DURATION.total_seconds()
+from builds.stages import TEST_LENGTH
+
+DURATION_S = TEST_LENGTH.total_seconds()
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,11 @@ class BuildQuerySet(PermanentQuerySet["Build"]):
         """Machines still in the shop, in queue order."""
         return self.filter(stage__in=stages.OPEN).order_by("-priority", "id")
 
+    def lenders(self) -> list["Build"]:
+        """Those with a card not yet fitted, in the order that they can best spare it."""
+        with_cards = self.open().filter(item__card__status=Card.Status.RESERVED).reverse()
+        return sorted(with_cards, key=lambda build: not build.is_held)
+
     def unheld(self) -> Self:
         return self.filter(hold_reason="", held_for_sizing=False)
 
@@ -87,6 +92,12 @@ class Build(Permanent):
 
     def stage_began(self, stage: str) -> datetime:
         return datetime.fromisoformat(self.reached[stage])
+
+    @property
+    def stage_before(self) -> Stage | None:
+        """Where undo leads. A machine being reworked has parts in it, so it cannot be unstarted."""
+        reworking = self.stage == Stage.ASSEMBLY and self.revision > 1
+        return None if reworking else stages.stage_before(Stage(self.stage))
 
     def refusal(self, move: Move) -> str:
         has_card = self.card is not None

@@ -3,10 +3,10 @@ from typing import Self
 
 from django.db import models
 
-from builds.evidence.thresholds import DURATION
 from builds.models.build import Build
+from builds.stages import TEST_LENGTH
 from stock.models import Card
-from workshop.models import Permanent, PermanentQuerySet
+from workshop.models import Permanent, PermanentManager, PermanentQuerySet
 
 
 class Check(Permanent):
@@ -47,7 +47,7 @@ class MemoryCheck(Check):
     profile = models.TextField(blank=True)
     dmidecode = models.TextField(blank=True)
 
-    objects = PermanentQuerySet["MemoryCheck"].as_manager()
+    objects = PermanentManager["MemoryCheck"]()
 
     def __str__(self) -> str:
         return f"Memory check of {self.build}"
@@ -90,10 +90,10 @@ class StressTest(Check):
     @property
     def ends_at(self) -> datetime:
         # In London time, adding 24 hours gives 23 or 25 on the nights when the clocks change.
-        return self.started_at.astimezone(UTC) + DURATION
+        return self.started_at.astimezone(UTC) + TEST_LENGTH
 
     def elapsed(self, now: datetime) -> timedelta:
         return (self.ended_at or now).astimezone(UTC) - self.started_at.astimezone(UTC)
 
     def hours_done(self, now: datetime) -> int:
-        return min(max(self.elapsed(now), timedelta()), DURATION) // timedelta(hours=1)
+        return min(max(self.elapsed(now), timedelta()), TEST_LENGTH) // timedelta(hours=1)

@@ -2,10 +2,9 @@
 
 from builds.planning.planner import plan
 from builds.planning.promises import Notice, promise, slip_notice
-from builds.planning.values import TEST_LENGTH, Booking, Capacity, Job, Slot, Supply
+from builds.planning.values import Booking, Capacity, Job, Slot, Supply
 
 __all__ = [
-    "TEST_LENGTH",
     "Booking",
     "Capacity",
     "Job",

@@ -12,8 +12,8 @@ from builds.planning import reasons
 from builds.planning.cards import HORIZON, IN_THE_SHOP, Card, share_cards
 from builds.planning.clock import GRID, Clock, minutes
 from builds.planning.diary import Diary
-from builds.planning.values import TEST_LENGTH, Booking, Capacity, Job, Slot, Supply
-from builds.stages import Stage
+from builds.planning.values import Booking, Capacity, Job, Slot, Supply
+from builds.stages import TEST_LENGTH, Stage
 from workshop.calendar import DAY, Calendar, local_date
 from workshop.errors import Invalid
 

@@ -66,7 +66,7 @@ def slip_notice(
         calendar.add_working_days(local_date(last_notice_at), QUIET_DAYS) <= today
     )
     if given_date is None:
-        return Notice(estimate) if estimate and last_notice_at and rested else None
+        return Notice(estimate) if estimate and last_notice_at else None
     if estimate and estimate <= given_date:
         return None
     about_to_pass = given_date <= calendar.add_working_days(today, 1)

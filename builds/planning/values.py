@@ -9,8 +9,6 @@ from builds.stages import Stage
 from workshop.calendar import Calendar, local_date
 from workshop.errors import Invalid
 
-TEST_LENGTH = timedelta(hours=24)
-
 
 @dataclass(frozen=True)
 class Capacity:

@@ -94,6 +94,13 @@ def fail_on_evidence(test: StressTest, findings: list[dict[str, str]], act: Act)
     test.save()
 
 
+def heed_late_faults(build: Build, act: Act) -> None:
+    """A faulty log that was added while the machine was thought to have left."""
+    test = build.latest_test
+    if test and (log := test.logs.filter(finding=Outcome.FAILED).first()):
+        fail_on_evidence(test, log.findings, act)
+
+
 def interrupt(build: Build, note: str, act: Act) -> None:
     """Ends the machine's running test, if it has one, because of something done to the machine."""
     if test := build.running_test:

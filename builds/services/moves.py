@@ -54,9 +54,9 @@ def correct_parcel(build: Build, carrier: str, tracking_number: str) -> None:
 
 
 def step_back(build: Build) -> None:
-    earlier = stages.stage_before(Stage(build.stage))
+    earlier = build.stage_before
     if earlier is None:
-        raise Refused(f"{build} is {build.stage}, so there is no step to undo.")
+        raise Refused(f"{build} has no step that can be undone.")
     if build.stage == Stage.DISPATCHED:
         _save(build, carrier="", tracking_number="", dispatched_at=None)
     _return_to(build, earlier)

@@ -15,7 +15,7 @@ from cobaltshop.admin import links, lists
 from cobaltshop.admin.actions import SUBJECTS
 from cobaltshop.admin.actions.base import Action
 from cobaltshop.admin.site import staff
-from cobaltshop.progress import proof, records
+from cobaltshop.progress import proof, words
 from orders.models import OrderItem
 
 register = template.Library()
@@ -26,7 +26,7 @@ register.filter("charts", proof.charts)
 
 @register.simple_tag
 def flags(*items: OrderItem) -> str:
-    found = dict.fromkeys(flag for item in items for flag in records.flags_of(item))
+    found = dict.fromkeys(flag for item in items for flag in words.flags_of(item))
     return format_html_join(" ", '<span class="tag {1}">{0}</span>', found)
 
 

@@ -4,7 +4,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 
 from cobaltshop.api import bodies, replies
 from cobaltshop.api.views import Resource, move
-from cobaltshop.workflows import calls, sending
+from cobaltshop.workflows import calls, correspondence
 from notifications.models import Call, Message
 from workshop.models import Role
 
@@ -41,5 +41,5 @@ class Messages(ListModelMixin, RetrieveModelMixin, Resource):
     serializer_class = replies.Message
     filterset_class = MessageFilter
 
-    resend = move("resend", sending.resend, "Queues a copy, to the order's present details.")
-    dismiss = move("dismiss", sending.dismiss, "Takes a failure off the Today page.")
+    resend = move("resend", correspondence.resend, "Queues a copy, to the order's present details.")
+    dismiss = move("dismiss", correspondence.dismiss, "Takes a failure off the Today page.")

@@ -35,6 +35,7 @@ class Cards(ListModelMixin, RetrieveModelMixin, Resource):
         return Response(status=204)
 
     serial = move("serial", stock.correct_serial, "Corrects a mistyped serial.", bodies.Serial)
+    forget_uuid = move("forget-uuid", stock.forget_uuid, "Voids its checks too.", bodies.Reason)
     quarantine = move("quarantine", stock.quarantine_card, "It is faulty.", bodies.Reason)
     send_back = move("send-back", stock.return_card, "From quarantine to its supplier.")
     restock = move("restock", stock.restock_card, "It is good after all.", bodies.Reason)

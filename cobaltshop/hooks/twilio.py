@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from cobaltshop.workflows import sending
+from cobaltshop.workflows import correspondence, sending
 from notifications.transports import sms
 from workshop.text import defused
 
@@ -42,7 +42,7 @@ def status(request: HttpRequest) -> HttpResponse:
 
 @signed
 def inbound(request: HttpRequest) -> HttpResponse:
-    sending.hear_reply(
+    correspondence.hear_reply(
         _field(request, "MessageSid", 64),
         _field(request, "From", 32),
         _field(request, "Body", 1600),

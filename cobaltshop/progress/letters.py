@@ -28,8 +28,16 @@ def scheduled(shop: Workshop, order: Order, items: Sequence[OrderItem]) -> Lette
     return _to_customer(Kind.SCHEDULED, shop, order, items=items)
 
 
-def delayed(shop: Workshop, order: Order, new_dates: Mapping[OrderItem, date | None]) -> Letter:
-    return _to_customer(Kind.DELAYED, shop, order, slips=list(new_dates.items()))
+def new_dates(shop: Workshop, order: Order, dates: Mapping[OrderItem, date | None]) -> Letter:
+    """A delay, unless every machine is back to the date that it was promised."""
+    late = [
+        (i, day) for i, day in dates.items() if not day or day != i.build.promised_dispatch_date
+    ]
+    if not late:
+        return scheduled(shop, order, list(dates))
+    return _to_customer(
+        Kind.DELAYED, shop, order, slips=late, back=dates.keys() - dict(late).keys()
+    )
 
 
 def parcel(kind: Message.Kind, shop: Workshop, build: Build) -> Letter:

@@ -46,7 +46,7 @@ def _letters(shop: Workshop, now: datetime) -> list[Letter]:
     return [
         letters.confirmed(shop, order, [item]),
         letters.scheduled(shop, order, [item]),
-        letters.delayed(shop, order, {item: later}),
+        letters.new_dates(shop, order, {item: later}),
         *(letters.parcel(kind, shop, build) for kind in parcels),
         letters.cancelled(shop, order, [item]),
         letters.link(shop, order),

@@ -27,7 +27,7 @@ def for_order(order: Order, in_shop: Sequence[OrderItem], shop: Workshop) -> Ite
     for item in in_shop:
         if item.sizing.needs_call:
             yield _sizing(item, shop)
-    if in_shop and not order.zone.is_mainland:
+    if order.status != Order.Status.CANCELLED and not order.zone.is_mainland:
         script = (
             f"The address is outside our free mainland delivery: {order.zone.label}. Agree the "
             "carriage and the time it takes, or another address. Dispatch waits for this call."

@@ -65,8 +65,8 @@ class Queue:
 
     def slips(self, builds: Iterable[Build]) -> dict[int, date | None]:
         """The new date that each of these builds' customers is now owed, by build id."""
-        owed = {build.pk: self._notice_due(build) for build in builds}
-        return {build_id: notice.new_date for build_id, notice in owed.items() if notice}
+        owed = {build: self._notice_due(build) for build in builds}
+        return {build.pk: _no_sooner(notice, build) for build, notice in owed.items() if notice}
 
     def _notice_due(self, build: Build) -> Notice | None:
         gone = [notice for notice in self.delay_notices[build.pk] if notice.goes_at <= self.now]
@@ -143,3 +143,8 @@ class Queue:
     def _quote(self, job: Job, slot: Slot) -> Quote:
         promised = promise(job, slot, self.shop.calendar, self.today)
         return Quote(slot.dispatch_date, promised, slot.reason)
+
+
+def _no_sooner(notice: Notice, build: Build) -> date | None:
+    """A machine that regains its date in good time goes back to its promise, margin and all."""
+    return notice.new_date and max(notice.new_date, build.promised_dispatch_date or date.min)

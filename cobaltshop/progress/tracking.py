@@ -9,7 +9,7 @@ from django.utils.crypto import constant_time_compare
 
 from builds.models import Build, StressTest
 from builds.stages import Stage
-from cobaltshop.progress import records
+from cobaltshop.progress import records, words
 from cobaltshop.progress.proof import Chart, charts
 from orders.models import Order, OrderItem
 from workshop.calendar import local_date
@@ -92,7 +92,7 @@ class Machine:
                 "The machine's readings have stopped reaching us, and our builders have been told."
             )
         redoing = build.revision > 1 and Stage.FINAL_CHECK not in build.reached
-        reason = records.why_late(build) if build.is_late or redoing else build.wait_reason
+        reason = words.why_late(build) if build.is_late or redoing else build.wait_reason
         return f"{reason[0].upper()}{reason[1:]}." if reason else ""
 
     @property

@@ -51,14 +51,19 @@ def _examine(build_id: int, identity: Identity, act: Act) -> str:
     moves.require(build, stages.CHECK_MEMORY if memory_due else stages.START_TEST)
     card, uuid = build.item.card, identity.gpu.uuid or ""
     if other := Card.objects.exclude(pk=card.pk).exclude(uuid="").filter(uuid=uuid).first():
-        raise Refused(f"The card in this machine is {other}, but this build's card is {card}.")
+        raise Refused(
+            f"The card in this machine is {other}, but this build's card is {card}. "
+            "If the wrong ticket was run on it before, press Forget UUID under Cards."
+        )
     limits, target = PassMarks.current().thresholds, checks.memory_target(build)
     start = judge_start(
         identity, target, bound_uuid=card.uuid, memory_due=memory_due, limits=limits
     )
     if wrong_card := explain(start.card):
         raise Refused(wrong_card)
-    stock.bind(card, uuid)
+    # A refusal may mean that this is another machine, started with the wrong ticket.
+    if not start.refusal:
+        stock.bind(card, uuid)
     if memory_due or _outweighs_last_check(start.memory, build):
         _check_memory(build, start.memory, identity, act)
         replan(shop, act.now)

@@ -92,15 +92,14 @@ def undo(build_id: int, act: Act, *, reason: str) -> None:
 
 @transaction.atomic
 def move_up(order_id: int, act: Act, *, reason: str) -> None:
-    """To the front of the queue, taking cards that are not yet fitted from the back of it."""
+    """To the front of the queue, taking unfitted cards from held builds and then from the back."""
     shop, order = open_order(order_id, act)
     builds = [b for item in order.items.all() if (b := records.build_of(item)) and b.is_open]
     if not builds:
         raise Refused(f"{order} has no machine in the queue.")
     moves.move_to_front(builds)
-    lenders = Build.objects.open().unheld().filter(item__card__status=Card.Status.RESERVED)
     short = sum(build.card is None for build in builds)
-    for lender in lenders.exclude(item__order=order).reverse()[:short]:
+    for lender in Build.objects.exclude(item__order=order).lenders()[:short]:
         card = lender.item.card
         stock.release(card)
         orders.log(act, lender.item, "card", f"Card {card} passed to {order}, which was moved up.")

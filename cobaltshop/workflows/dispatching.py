@@ -5,12 +5,13 @@ from django.db import transaction
 from builds import stages
 from builds.carriers import parse_tracking_number
 from builds.models import Build
-from builds.services import moves
+from builds.services import checks, moves
 from cobaltshop.progress import letters
 from cobaltshop.workflows import notices
 from cobaltshop.workflows.opening import open_build
 from cobaltshop.workflows.reviewing import review
-from notifications.models import Call, Message
+from notifications.models import Message
+from notifications.models.messages import MessageQuerySet
 from notifications.services import outbox
 from orders import services as orders
 from stock import services as stock
@@ -19,7 +20,7 @@ from workshop.acts import Act
 from workshop.errors import Refused
 from workshop.models import Workshop
 
-Kind, Status = Message.Kind, Message.Status
+Kind = Message.Kind
 
 
 @transaction.atomic
@@ -28,16 +29,14 @@ def dispatch(
 ) -> None:
     number = parse_tracking_number(carrier, tracking_number, unusual=unusual)
     shop, build = open_build(build_id, act)
+    moves.require(build, stages.DISPATCH)
+    if why := build.order.calls.dispatch_refusal():
+        raise Refused(why)
     moves.dispatch(build, carrier, number, act.now)
-    if build.order.calls.open().filter(reason=Call.Reason.DELIVERY_ZONE).exists():
-        raise Refused(
-            f"Cannot dispatch: the address is not UK mainland, and {shop.adviser} "
-            "has yet to resolve the delivery_zone call."
-        )
     stock.mark(build.item.card, Card.Status.SHIPPED)
     orders.log(act, build.item, "stage", f"Dispatched with {_parcel(build)}.")
     notices.take_back_delay(build.order, act.now)
-    _take_back_news(build)
+    outbox.withdraw(_news_of(build))
     _tell(Kind.DISPATCHED, shop, build, act)
     review(shop, build.order, act.now)
 
@@ -51,7 +50,7 @@ def correct_tracking(
     was = _parcel(build)
     moves.correct_parcel(build, carrier, number)
     orders.log(act, build.item, "parcel", f"Parcel corrected from {was} to {_parcel(build)}.")
-    _take_back_news(build)
+    outbox.withdraw(_news_of(build))
     _tell(Kind.CORRECTED, shop, build, act)
 
 
@@ -65,16 +64,15 @@ def mark_delivered(build_id: int, act: Act) -> None:
 def recall(shop: Workshop, build: Build, act: Act) -> None:
     """After a dispatch is undone. The customer is put right only if they may have heard of it."""
     stock.mark(build.item.card, Card.Status.FITTED)
-    if _take_back_news(build):
+    checks.heed_late_faults(build, act)
+    last_heard = _news_of(build).gone().order_by("id").last()
+    outbox.withdraw(_news_of(build))
+    if last_heard and last_heard.kind != Kind.RECALLED:
         _tell(Kind.RECALLED, shop, build, act)
 
 
-def _take_back_news(build: Build) -> bool:
-    """Withdraws what was written about this parcel, and says whether any of it had gone."""
-    news = build.order.messages.filter(cause__contains=f":parcel:{build.pk}:", overtaken=False)
-    gone = news.filter(status__in=[Status.SENDING, Status.SENT, Status.DELIVERED]).exists()
-    outbox.withdraw(build.order.messages.filter(pk__in=[message.pk for message in news]))
-    return gone
+def _news_of(build: Build) -> MessageQuerySet:
+    return build.order.messages.filter(cause__contains=f":parcel:{build.pk}:")
 
 
 def _tell(kind: Message.Kind, shop: Workshop, build: Build, act: Act) -> None:

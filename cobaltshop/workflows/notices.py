@@ -12,11 +12,6 @@ from orders.models import Order
 from workshop.models import Workshop
 
 Channel, Kind = Message.Channel, Message.Kind
-_MUST_ARRIVE = {
-    Kind.DISPATCHED: "that a machine is on its way",
-    Kind.CORRECTED: "the right tracking number",
-    Kind.DELAYED: "of a delay",
-}
 
 
 def tell_customer(
@@ -40,12 +35,18 @@ def ring_if_unreachable(shop: Workshop, attempts: Sequence[Message], now: dateti
     if all(message.reason in outbox.NO_PROVIDER.values() for message in attempts):
         return
     first = attempts[0]
-    if first.order and first.kind in _MUST_ARRIVE:
+    if first.order and first.kind in outbox.URGENT:
         script = (
-            f"No message telling them {_MUST_ARRIVE[Kind(first.kind)]} got through. "
+            f"No message telling them {outbox.URGENT[first.kind]} got through. "
             "Give them the news, check their email and mobile, then send it again."
         )
         calls.raise_once(Call.Reason.UNREACHABLE, first.order, script, shop.calendar, now)
+
+
+def close_moot_call(order: Order, now: datetime) -> None:
+    """Nobody need be rung about a message whose news has since been withdrawn."""
+    if not order.messages.missed().filter(kind__in=outbox.URGENT).exists():
+        calls.close_all(order.calls.filter(reason=Call.Reason.UNREACHABLE), now)
 
 
 def withdraw(order: Order, kinds: Sequence[Message.Kind]) -> None:
@@ -54,16 +55,24 @@ def withdraw(order: Order, kinds: Sequence[Message.Kind]) -> None:
 
 def take_back_delay(order: Order, now: datetime) -> None:
     """Withdraws the notice that is still waiting to go. The next replan writes any still owed."""
-    causes = [f"{Kind.DELAYED}:{notice_id}" for notice_id in dates.take_back(order, now)]
-    outbox.withdraw(order.messages.filter(cause__in=causes))
+    for notice_id in dates.take_back(order, now):
+        outbox.withdraw(order.messages.filter(cause__endswith=f":notice:{notice_id}"))
 
 
 def alert_adviser(shop: Workshop, call: Call, now: datetime) -> None:
+    if call.order and call.item_id and _already_alerted(call.order, since=call.raised_at):
+        return
     to = {Channel.EMAIL: shop.adviser_email, Channel.SMS: shop.adviser_mobile}
     # With no address at all, the alert is still kept for staff to read.
     known = {channel: address for channel, address in to.items() if address} or {Channel.EMAIL: ""}
     letter = letters.urgent_call(shop, call)
     outbox.post(letter, known, f"call:{call.pk}", now, order=call.order)
+
+
+def _already_alerted(order: Order, since: datetime) -> bool:
+    """One order's held machines make one phone call."""
+    causes = [f"call:{call.pk}" for call in order.calls.filter(reason=Call.Reason.SIZING)]
+    return order.messages.filter(cause__in=causes, created_at__gte=since).exists()
 
 
 def alert_builders(shop: Workshop, order: Order, letter: Letter, cause: str, now: datetime) -> None:

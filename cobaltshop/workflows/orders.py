@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import transaction
 
 from builds.services import checks, moves
+from builds.stages import Stage
 from cobaltshop.progress import letters, records
 from cobaltshop.workflows import notices
 from cobaltshop.workflows.opening import open_item, open_order
@@ -26,12 +27,12 @@ from workshop.models import Workshop
 
 
 @transaction.atomic
-def cancel_order(order_id: int, act: Act, *, reason: str, tell: bool = True) -> None:
+def cancel_order(order_id: int, act: Act, *, reason: str) -> None:
     """Cancels every machine that has not left."""
     shop, order = open_order(order_id, act)
     orders.require_open(order)
     items = [item for item in order.items.all() if records.is_in_shop(item)]
-    cancel(shop, items, reason, act, tell=tell)
+    cancel(shop, items, reason, act)
 
 
 @transaction.atomic
@@ -71,6 +72,13 @@ def change_address(order_id: int, act: Act, *, address: Address, zone: Zone | No
     was = f"Was: {order.address}"
     orders.change_address(order, address, zone)
     orders.log(act, order, "address", f"Address changed. Zone: {order.zone.label}.", was)
+    for item in order.items.all():
+        if (build := records.build_of(item)) and build.stage == Stage.READY:
+            workshop.claim(item, None)
+            moves.step_back(build)
+            orders.log(
+                act, item, "undone", "The address changed, so it needs a new label and note."
+            )
     review(shop, order, act.now)
 
 
@@ -82,6 +90,8 @@ def change_contact(order_id: int, act: Act, *, contact: Contact) -> None:
     outbox.readdress(order, Message.Channel.EMAIL, was.email, contact.email)
     outbox.readdress(order, Message.Channel.SMS, was.phone, contact.phone)
     orders.log(act, order, "contact", "Contact details changed.", f"Was: {was}")
+    if order.confirmed_at and (was.email or was.phone) != (contact.email or contact.phone):
+        _send_link(shop, order, act.now)
     review(shop, order, act.now)
 
 
@@ -108,8 +118,12 @@ def replace_link(order_id: int, act: Act) -> None:
     orders.replace_secret(order)
     outbox.replace_link(order, old_path)
     orders.log(act, order, "link", "Tracking link replaced.")
+    _send_link(shop, order, act.now)
+
+
+def _send_link(shop: Workshop, order: Order, now: datetime) -> None:
     cause = f"{order.pk}:{order.version}"
-    notices.tell_customer(shop, order, letters.link(shop, order), cause, act.now)
+    notices.tell_customer(shop, order, letters.link(shop, order), cause, now)
 
 
 @transaction.atomic

@@ -79,19 +79,12 @@ def confirm_order(order_id: int, act: Act) -> None:
     shop = workshop.lock()
     order = records.orders().get(pk=order_id)
     workshop.refuse_if_stale(order, act.version)
-    confirm(shop, [order], act)
-
-
-def confirm(shop: Workshop, received: Sequence[Order], act: Act, *, tell: bool = True) -> None:
-    """Joins the queue in the order given. The caller holds the lock, and read `records.orders`."""
-    enqueue(received, act)
-    queue = replan(shop, act.now, just_confirmed={order.pk for order in received})
-    if tell:
-        announce(shop, received, queue, act)
+    enqueue([order], act)
+    announce(shop, [order], replan(shop, act.now, just_confirmed=[order.pk]), act)
 
 
 def enqueue(received: Sequence[Order], act: Act) -> None:
-    """The caller replans afterwards."""
+    """In the order given. The caller holds the lock, read `records.orders`, and replans after."""
     orders.confirm(received, act.now)
     moves.enqueue([item for order in received for item in records.live_items(order)], act.now)
     orders.log_all(orders.event(act, order, "confirmed", "Order confirmed.") for order in received)

@@ -13,8 +13,9 @@ from cobaltshop.progress.queue import Queue
 from cobaltshop.workflows import notices
 from notifications.models import Call
 from notifications.services import calls
+from notifications.timing import after_quiet_hours
 from orders import services as orders
-from orders.models import Event
+from orders.models import Event, Order
 from stock import services as stock
 from stock.models import Card
 from workshop import services as workshop
@@ -79,18 +80,25 @@ def _announce_slips(queue: Queue, builds: Sequence[Build], act: Act) -> list[Eve
         return []
     order = records.orders().get(pk=builds[0].item.order_id)
     notices.take_back_delay(order, queue.now)
-    given = dates.give_dates(slips, queue.now + DELAY_NOTICE_WAITS)
+    given = dates.give_dates(slips, _goes_at(queue, order))
     queue.replace_notices(waiting, given)
     if not given:
         return [orders.event(act, order, "delayed", "The delay was undone before we told them.")]
-    live = records.live_items(order)
-    new_dates = {item: slips[item.build.pk] for item in live if item.build.pk in slips}
-    letter = letters.delayed(queue.shop, order, new_dates)
-    notices.tell_customer(queue.shop, order, letter, str(given[0].pk), queue.now, given[0].goes_at)
+    items = {item.pk: item for item in order.items.all()}
+    told = {items[b.item_id]: queue.given_date(b) for b in builds if queue.delay_notices[b.pk]}
+    letter, cause = letters.new_dates(queue.shop, order, told), f"notice:{given[0].pk}"
+    notices.tell_customer(queue.shop, order, letter, cause, queue.now, given[0].goes_at)
     return [
-        orders.event(act, item, "delayed", f"Delayed to {spoken(day) if day else 'no set date'}.")
-        for item, day in new_dates.items()
+        orders.event(act, item, "delayed", f"New date: {spoken(day) if day else 'none yet'}.")
+        for item, day in told.items()
+        if item.build.pk in slips
     ]
+
+
+def _goes_at(queue: Queue, order: Order) -> datetime:
+    """A notice can be taken back until it goes, which for a lone text may be the morning."""
+    soonest, shop = queue.now + DELAY_NOTICE_WAITS, queue.shop
+    return soonest if order.email else after_quiet_hours(soonest, shop.quiet_from, shop.quiet_until)
 
 
 @transaction.atomic

@@ -10,20 +10,13 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Max
 
-from cobaltshop.progress import letters
 from cobaltshop.workflows import notices
-from cobaltshop.workflows.calls import report_enquiry
 from notifications import timing
 from notifications.models import Call, Message
 from notifications.services import attempts, calls, outbox
 from notifications.transports import email, sms
 from notifications.transports.errors import TransportError, Trouble
-from orders import services as orders
-from orders.drafts import Contact
-from orders.models import Order
 from workshop import services as workshop
-from workshop.acts import Act
-from workshop.errors import Refused
 from workshop.models import Workshop
 
 log = logging.getLogger(__name__)
@@ -33,10 +26,6 @@ Channel, Status = Message.Channel, Message.Status
 SWEEP_SECONDS = 30
 # Receipts are chased only among the newest messages, which spares the table another index.
 RECENT = 5000
-STOP_WORDS = {"STOP", "STOPALL", "UNSUBSCRIBE", "CANCEL", "END", "QUIT", "REVOKE", "OPTOUT"}
-START_WORDS = {"START", "UNSTOP", "YES"}
-# These can only be about texts. CANCEL or YES may be about the order, so a person reads those.
-ONLY_ABOUT_TEXTS = {"STOP", "STOPALL", "UNSUBSCRIBE", "OPTOUT", "START", "UNSTOP"}
 
 
 def send_due(now: datetime) -> None:
@@ -183,6 +172,8 @@ def _follow_up(message: Message, now: datetime) -> None:
     if message.order_id is None or message.kind not in outbox.URGENT:
         return
     if message.status in (Status.SENT, Status.DELIVERED):
+        if message.kind == Message.Kind.DELAYED:
+            outbox.withdraw_earlier_delays(message)
         missed = Call.objects.open().filter(order=message.order_id, reason=Call.Reason.UNREACHABLE)
         # Older news getting through says nothing about the news that did not.
         calls.close_all(missed.filter(raised_at__lte=message.created_at), now)
@@ -192,47 +183,3 @@ def _follow_up(message: Message, now: datetime) -> None:
             theirs = Message.objects.filter(order=message.order_id, kind=message.kind)
             same = [other for other in theirs if other.first_cause == message.first_cause]
             notices.ring_if_unreachable(shop, same, now)
-
-
-@transaction.atomic
-def hear_reply(sid: str, phone: str, body: str, opt_out_type: str, now: datetime) -> None:
-    shop = workshop.lock()
-    order = Order.objects.filter(phone=phone).order_by("id").last()
-    if not outbox.keep_reply(sid, phone, body, order, now):
-        return
-    word = body.strip().upper()
-    if (opt_out_type or word) in STOP_WORDS:
-        outbox.opt_out(phone, now)
-    elif (opt_out_type or word) in START_WORDS:
-        outbox.opt_in(phone)
-    if word not in ONLY_ABOUT_TEXTS:
-        who, script = Contact("", phone=phone), "They sent the shop a text."
-        report_enquiry(shop, calls.enquire(who, script, body, shop.calendar, now, order=order), now)
-
-
-@transaction.atomic
-def resend(message_id: int, act: Act) -> Message:
-    """A customer's goes to the details now on the order, so correct those first."""
-    workshop.lock()
-    message = Message.objects.get(pk=message_id)
-    recipient = message.recipient
-    if message.order and message.is_for_customer:
-        recipient = outbox.addresses_of(message.order).get(Channel(message.channel), "")
-    again = outbox.repeat(message, recipient, act.now, act.now)
-    if why := outbox.obstacle(again):
-        raise Refused(f"It cannot be sent. {why}")
-    orders.log(act, message.order, "message", f"Sent again: {message}.")
-    return again
-
-
-@transaction.atomic
-def dismiss(message_id: int, act: Act) -> None:
-    message = Message.objects.get(pk=message_id)
-    if message.status != Status.FAILED:
-        raise Refused("Only a failed message can be dismissed.")
-    outbox.dismiss(message)
-    orders.log(act, message.order, "message", f"Failure dismissed: {message}.")
-
-
-def send_trial(act: Act, *, to: outbox.Addresses) -> None:
-    outbox.post(letters.trial(Workshop.objects.get()), to, f"trial:{act.now.isoformat()}", act.now)

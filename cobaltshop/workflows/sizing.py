@@ -49,7 +49,7 @@ def switch_machine(item_id: int, act: Act, *, machine: str, reason: str = "") ->
 def change_price(item_id: int, act: Act, *, price: Decimal | None) -> None:
     _, item = open_item(item_id, act)
     text = f"Price changed from {_pounds(item.price)} to {_pounds(price)}."
-    orders.change_item(item, item.machine, price)
+    orders.set_price(item, price)
     orders.log(act, item, "price", text)
 
 
@@ -59,9 +59,10 @@ def switch(shop: Workshop, item: OrderItem, slug: str, reason: str, act: Act) ->
     old, new = item.machine, _chosen(slug, instead_of=item.machine)
     if new is None:
         raise Invalid({"machine": f"Choose a machine other than the {old} that was ordered."})
-    # A list price follows the model. A price that was agreed stays until someone agrees another.
-    orders.change_item(item, new, new.price if item.price == old.price else item.price)
-    orders.log(act, item, "switched", f"Switched from {old} to {new}.", reason)
+    orders.switch_item(item, new)
+    orders.log(act, item, "switched", f"Switched from {old} to {new}.")
+    if reason:
+        orders.log(act, item, "note", "Why it was switched:", reason)
     if build := records.build_of(item):
         checks.interrupt(build, "The model was switched.", act)
         moves.rework(build, act.now)

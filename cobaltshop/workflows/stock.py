@@ -83,6 +83,21 @@ def correct_serial(card_id: int, act: Act, *, serial: str) -> None:
 
 
 @transaction.atomic
+def forget_uuid(card_id: int, act: Act, *, reason: str) -> None:
+    """For a serial that was tied to another board, by a ticket run on the wrong machine."""
+    shop, card = _open_card(card_id)
+    if not card.is_good:
+        raise Refused(f"Card {card} is {card.status}.")
+    orders.log(act, card.item, "card", f"Card {card} is no longer known as {card.uuid}.", reason)
+    stock.bind(card, "")
+    build = records.builds().open().filter(item__card=card).first()
+    if build:
+        checks.interrupt(build, "It was another machine that reported.", act)
+        moves.rework(build, act.now)
+        replan(shop, act.now)
+
+
+@transaction.atomic
 def strike_off_card(card_id: int, act: Act) -> None:
     shop, card = _open_card(card_id)
     stock.strike_off(card)

@@ -8,6 +8,10 @@ from workshop.models import Versioned
 
 _OPEN = Q(closed_at__isnull=True)
 _STANDING = Q(cause__gt="")
+_BEFORE_DISPATCH = {
+    "delivery_zone": "the address is not UK mainland",
+    "cancellation": "the web shop has cancelled or refunded this order",
+}
 _INVITATIONS = {
     "sizing": "to make sure that this is the right machine for your work",
     "stock": "about stock and timing, above all if your project has a start date",
@@ -23,6 +27,13 @@ class CallQuerySet(models.QuerySet["Call"]):
     def standing(self) -> Self:
         """Open or closed, those whose cause is still there."""
         return self.filter(_STANDING)
+
+    def dispatch_refusal(self) -> str:
+        """Why these calls keep a machine from leaving, or an empty string."""
+        if call := self.open().filter(reason__in=_BEFORE_DISPATCH).first():
+            why = _BEFORE_DISPATCH[call.reason]
+            return f"Cannot dispatch: {why}, and the {call.reason} call has yet to be made."
+        return ""
 
     def invitations(self) -> list[str]:
         """What the customer should ring about, in words for them."""

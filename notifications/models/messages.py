@@ -18,6 +18,14 @@ class MessageQuerySet(models.QuerySet["Message"]):
     def due(self, now: datetime) -> Self:
         return self.unfinished().filter(due_at__lte=now).order_by("due_at", "id")
 
+    def gone(self) -> Self:
+        """Those that may have been read."""
+        return self.filter(status__in=["sending", "sent", "delivered"])
+
+    def missed(self) -> Self:
+        """Those that went nowhere, and are still news."""
+        return self.filter(status__in=["failed", "not_sent"], overtaken=False)
+
     def in_trouble(self) -> Self:
         return self.filter(_TROUBLE)
 

@@ -65,9 +65,11 @@ def _call(prompt: Prompt, calendar: Calendar, now: datetime) -> Call:
 def _refresh(call: Call, prompt: Prompt, calendar: Calendar, now: datetime) -> None:
     if (frozenset(call.cause.split()), call.script) != (prompt.cause, prompt.script):
         fresh = _call(prompt, calendar, now)
+        # A new cause is a new question, which a tab opened on the old one must not answer.
+        call.version += call.cause != fresh.cause
         call.cause, call.script = fresh.cause, fresh.script
         call.due_at = min(call.due_at, fresh.due_at)
-        call.save(update_fields=["cause", "script", "due_at"])
+        call.save(update_fields=["version", "cause", "script", "due_at"])
 
 
 def close_all(calls: QuerySet[Call], now: datetime) -> None:
@@ -105,6 +107,7 @@ def enquire(
         raised_at=now,
         due_at=calendar.add_working_time(now, SOON),
     )
+    call.version += 1
     call.name, call.email = call.name or who.name, call.email or who.email
     call.said = "\n".join(filter(None, [call.said, said]))[-LONGEST_SAID:]
     if workload or not call.script:

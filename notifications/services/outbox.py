@@ -22,7 +22,13 @@ NO_PROVIDER = {
     Channel.EMAIL: "No email provider is set up.",
     Channel.SMS: "No SMS provider is set up.",
 }
-URGENT = (Kind.DELAYED, Kind.DISPATCHED, Kind.CORRECTED, Kind.RECALLED)
+# News that goes by every channel and raises a call if none works, with what it would have told.
+URGENT: dict[str, str] = {
+    Kind.DELAYED: "of a delay",
+    Kind.DISPATCHED: "that a machine is on its way",
+    Kind.CORRECTED: "the right tracking number",
+    Kind.RECALLED: "that a machine has not left after all",
+}
 OVERTAKEN = "Events overtook it."
 
 
@@ -106,6 +112,13 @@ def withdraw_repeats(message: Message) -> None:
     )
 
 
+def withdraw_earlier_delays(message: Message) -> None:
+    """Each delay notice gives every late machine's date, so one that went replaces the rest."""
+    delays = Message.objects.filter(order=message.order_id, kind=Kind.DELAYED)
+    if message.cause == message.first_cause:
+        withdraw(delays.filter(created_at__lt=message.created_at))
+
+
 def hold_back_unsent(why: str) -> int:
     """Leaves everything that has yet to go for a person to send again or dismiss."""
     return Message.objects.unfinished().update(status=Status.FAILED, reason=why)
@@ -123,7 +136,7 @@ def readdress(order: Order, channel: Channel, old: str, new: str) -> None:
 
 def replace_link(order: Order, old_path: str) -> None:
     swap = Value(old_path), Value(order.tracking_path)
-    unsent = order.messages.exclude(status__in=[Status.SENT, Status.DELIVERED, Status.SENDING])
+    unsent = order.messages.exclude(pk__in=order.messages.gone())
     unsent.update(body=Replace("body", *swap), html=Replace("html", *swap))
 
 

@@ -63,10 +63,6 @@ class SkuQuerySet(models.QuerySet["Sku"]):
         chosen = self.values_list("code", "machine__slug")
         return {code.casefold(): slug for code, slug in [*defaults, *chosen]}
 
-    def mapping(self) -> dict[str, str]:
-        """Case-folded SKU to slug, for the SKUs that are machines."""
-        return {code: slug for code, slug in self.meanings().items() if slug}
-
 
 class Sku(models.Model):
     """What a web shop calls a machine, or something that the workshop does not build."""

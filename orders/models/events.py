@@ -1,4 +1,4 @@
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 from django.db import models
 
@@ -10,6 +10,11 @@ from workshop.models import Permanent, PermanentQuerySet
 class EventQuerySet(PermanentQuerySet["Event"]):
     def update(self, **fields: Any) -> NoReturn:
         raise Refused("The event log is append-only.")
+
+    def for_builders(self) -> Self:
+        """What happened to the machine. The rest is about the sale, which builders do not see."""
+        kinds = ["stage", "undone", "held", "released", "switched", "card", "part", "parcel"]
+        return self.filter(kind__in=[*kinds, "promised", "memory_check", "stress_test"])
 
     def erase_details(self) -> int:
         """The one change that the log allows."""

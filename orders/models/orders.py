@@ -6,7 +6,7 @@ from orders.drafts import Address, Contact
 from orders.models.catalogue import Machine
 from orders.postcodes import Zone, parse_postcode
 from orders.references import new_reference, new_secret
-from workshop.models import Permanent, PermanentQuerySet, Versioned
+from workshop.models import Permanent, PermanentManager, Versioned
 
 
 class ContactDetails(models.Model):
@@ -61,7 +61,7 @@ class Order(ContactDetails, Versioned, Permanent):
     placed_at = models.DateTimeField()
     confirmed_at = models.DateTimeField(null=True, blank=True)
 
-    objects = PermanentQuerySet["Order"].as_manager()
+    objects = PermanentManager["Order"]()
 
     class Meta:
         constraints = [
@@ -113,7 +113,7 @@ class OrderItem(Versioned, Permanent):
     price = models.DecimalField(max_digits=9, decimal_places=2, null=True, blank=True)
     cancelled_at = models.DateTimeField(null=True, blank=True)
 
-    objects = PermanentQuerySet["OrderItem"].as_manager()
+    objects = PermanentManager["OrderItem"]()
 
     class Meta:
         ordering = ["position"]

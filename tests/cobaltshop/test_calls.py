@@ -94,6 +94,7 @@ def test_an_island_holds_up_dispatch_until_the_call_or_a_new_address(shop, api):
         seen.append(open_calls())
     assert seen == [[], ["delivery_zone"]]
     resolve(api, outcome="done")
+    shop.advance(build, Stage.READY)
     assert api.post(dispatch, PARCEL).status_code == 200
 
 

@@ -10,7 +10,7 @@ from knox.models import AuthToken
 
 from builds.stages import Stage
 from cobaltshop.visitors import address_of
-from cobaltshop.workflows import building, orders, sending, stock
+from cobaltshop.workflows import building, correspondence, orders, stock
 from cobaltshop.workflows.shop import open_account, revoke_token
 from notifications.models import Call, Message
 from tests.support.shop import builds_of, messages
@@ -161,7 +161,7 @@ def test_hostile_text_stays_text_on_every_page_and_in_every_message(shop, owner,
     )
     [build] = builds_of(order)
     orders.add_note(order.pk, shop.act, note=HOSTILE)
-    sending.hear_reply("SM1", order.phone, HOSTILE, "", shop.act.now)
+    correspondence.hear_reply("SM1", order.phone, HOSTILE, "", shop.act.now)
     shop.advance(build, Stage.READY)
     building.hold(build.pk, shop.act, reason=HOSTILE)
 

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 from twilio.request_validator import RequestValidator
 
-from cobaltshop.workflows import sending
+from cobaltshop.workflows import correspondence
 from notifications.models import Call, Message, OptOut, Reply
 from notifications.transports import sms
 from tests.support.shop import fresh, messages, open_calls
@@ -91,7 +91,7 @@ def test_a_very_late_callback_stops_the_resend(shop, text, twilio, call_back, ke
     twilio.script.append("hang up")
     twilio.can_list = False
     keep_sweeping()
-    again = sending.resend(text.pk, shop.act)
+    again = correspondence.resend(text.pk, shop.act)
     call_back("delivered")
     shop.sweep("messages")
     assert (fresh(again).status, len(twilio.texts)) == ("withdrawn", 1)

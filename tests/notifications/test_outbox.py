@@ -3,7 +3,7 @@
 import pytest
 from django.utils import timezone
 
-from cobaltshop.workflows import building, dispatching, orders, sending
+from cobaltshop.workflows import building, correspondence, dispatching, orders
 from notifications.models import Message
 from notifications.services import attempts, outbox
 from notifications.transports import sms
@@ -94,7 +94,7 @@ def test_a_receipt_for_older_news_does_not_close_the_call_about_newer(
 
 def test_the_owner_can_send_a_test_even_at_night(shop, twilio, mail):
     shop.go_to(2027, 3, 1, 23)
-    sending.send_trial(shop.act, to={"sms": "+447700900001", "email": "owner@example.com"})
+    correspondence.send_trial(shop.act, to={"sms": "+447700900001", "email": "owner@example.com"})
     shop.sweep("messages")
     assert (len(twilio.texts), len(mail.emails)) == (1, 1)
 

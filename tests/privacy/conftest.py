@@ -3,7 +3,16 @@ from django.utils import timezone
 
 from builds.models import StressTest
 from builds.stages import Stage
-from cobaltshop.workflows import building, calls, checking, orders, sending, sizing, stock, webshops
+from cobaltshop.workflows import (
+    building,
+    calls,
+    checking,
+    correspondence,
+    orders,
+    sizing,
+    stock,
+    webshops,
+)
 from notifications.models import Call, Message
 from orders.drafts import Address, Contact
 from orders.models import Order, Webhook
@@ -36,8 +45,8 @@ def _enquire(shop):
         Contact("Zebedee", phone=PHONE), f"I am {NAME}", workload, timezone.now()
     )
     calls.resolve_call(call.pk, shop.act, outcome=Call.Outcome.NO_ANSWER, note="Try Zebedee later")
-    sending.hear_reply("SM1", PHONE, "Zebedee here", "", timezone.now())
-    sending.send_trial(shop.act, to={Message.Channel.EMAIL: EMAIL})
+    correspondence.hear_reply("SM1", PHONE, "Zebedee here", "", timezone.now())
+    correspondence.send_trial(shop.act, to={Message.Channel.EMAIL: EMAIL})
 
 
 def _buy_and_receive(shop):
@@ -62,8 +71,8 @@ def _buy_and_receive(shop):
     test = checking.start_test(build.pk, shop.act)
     checking.record_result(test.pk, shop.act, result=StressTest.Result.FAILED, note="Told Zebedee")
     shop.advance(build, Stage.DISPATCHED)
-    sending.hear_reply("SM2", PHONE, "Leave it at Thistledown", "", timezone.now())
-    sending.hear_reply("SM3", PHONE, "STOP", "", timezone.now())
+    correspondence.hear_reply("SM2", PHONE, "Leave it at Thistledown", "", timezone.now())
+    correspondence.hear_reply("SM3", PHONE, "STOP", "", timezone.now())
     orders.resend_links(EMAIL, "", timezone.now())
     shop.sweep("calls")
 

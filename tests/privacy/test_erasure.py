@@ -7,7 +7,7 @@ from django.utils import timezone
 from cobaltshop.admin.actions import SUBJECTS
 from cobaltshop.admin.site import MENU, site
 from cobaltshop.api.urls import router
-from cobaltshop.workflows import calls, privacy, sending
+from cobaltshop.workflows import calls, correspondence, privacy
 from cobaltshop.workflows.webshops import process_inbox
 from notifications.models import Call, Message, OptOut
 from orders import inbox
@@ -46,7 +46,7 @@ def test_nothing_sent_again_brings_it_back(shop, customer):
     privacy.erase_customer(customer.pk, shop.act)
     for payload in (web_order(), web_order(minute=9), web_order(id=2), web_order(id=3)):
         assert post("shopify", payload).status_code == 200
-    sending.hear_reply("SM1", PHONE, "Zebedee here", "", timezone.now())
+    correspondence.hear_reply("SM1", PHONE, "Zebedee here", "", timezone.now())
     assert traces() == set()
     # As if it had been stored while the erasure was yet to commit.
     inbox.keep(inbox.unsaved("shopify", "", json.dumps(web_order()).encode(), timezone.now()))

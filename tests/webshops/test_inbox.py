@@ -92,9 +92,9 @@ def test_an_order_for_known_other_goods_passes_by(web, owner):
 
 def test_a_default_sku_can_be_overruled_and_comes_back(owner):
     owner.post("/admin/do/skus/new/sku/", {"code": "Cobalt", "machine": ""})
-    assert Sku.objects.mapping() == {"cobalt-max": "cobalt-max"}
+    assert Sku.objects.meanings() == {"cobalt": None, "cobalt-max": "cobalt-max"}
     owner.post(f"/admin/do/sku/{Sku.objects.get().pk}/remove/")
-    assert Sku.objects.mapping() == {"cobalt": "cobalt", "cobalt-max": "cobalt-max"}
+    assert Sku.objects.meanings() == {"cobalt": "cobalt", "cobalt-max": "cobalt-max"}
 
 
 def test_a_dismissed_order_returns_only_when_paid_and_is_never_taken_unasked(web, sales):

@@ -1,10 +1,11 @@
-from workshop.models.base import Permanent, PermanentQuerySet, Versioned
+from workshop.models.base import Permanent, PermanentManager, PermanentQuerySet, Versioned
 from workshop.models.shop import TimeOff, Workshop
 from workshop.models.staff import Role, User
 from workshop.models.upkeep import SweepRun, Tally
 
 __all__ = [
     "Permanent",
+    "PermanentManager",
     "PermanentQuerySet",
     "Role",
     "SweepRun",

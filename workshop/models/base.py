@@ -21,6 +21,11 @@ class PermanentQuerySet(models.QuerySet[M]):
         raise Refused("The shop's records are never deleted.")
 
 
+class PermanentManager(models.Manager[M]):
+    def get_queryset(self) -> PermanentQuerySet[M]:
+        return PermanentQuerySet(self.model, using=self._db)
+
+
 class Permanent(models.Model):
     class Meta:
         abstract = True

@@ -82,7 +82,7 @@ def _about_undo(build: Build) -> str:
         Stage.FINAL_CHECK: "The pass is withdrawn, so the 24 hours must be run again.",
         Stage.DISPATCHED: "If the customer has heard that it left, they are told that it has not.",
     }
-    earlier = (stages.stage_before(stage) or stage).label
+    earlier = (build.stage_before or stage).label
     return (
         f"For a mis-click: it goes back from {stage.label} to {earlier}. {follows.get(stage, '')}"
     )
@@ -129,7 +129,7 @@ _FORWARD: list[Action[Build]] = [
         dispatching.dispatch,
         _may(stages.DISPATCH),
         ParcelForm,
-        "The customer gets a text and an email with this number.",
+        lambda build: build.order.calls.dispatch_refusal() or "The customer is sent this number.",
         "main",
     ),
     Action(
@@ -194,7 +194,7 @@ _REAL_LIFE: list[Action[Build]] = [
         "Undo last stage",
         BUILDER,
         building.undo,
-        lambda build: stages.stage_before(Stage(build.stage)),
+        lambda build: build.stage_before,
         ReasonForm,
         _about_undo,
     ),

@@ -5,7 +5,7 @@ from functools import partial
 from cobaltshop.admin.actions.base import Action, ActionForm, Subject
 from cobaltshop.admin.links import page, page_of
 from cobaltshop.forms import prose
-from cobaltshop.workflows import calls, sending
+from cobaltshop.workflows import calls, correspondence
 from notifications.models import Call, Message
 from workshop.models import Role
 
@@ -52,7 +52,7 @@ MESSAGE = Subject[Message](
             "resend",
             "Send again",
             Role.SALES,
-            sending.resend,
+            correspondence.resend,
             lambda m: m.can_be_resent,
             tone="main",
         ),
@@ -60,7 +60,7 @@ MESSAGE = Subject[Message](
             "dismiss",
             "Dismiss",
             Role.SALES,
-            sending.dismiss,
+            correspondence.dismiss,
             lambda message: message.status == Message.Status.FAILED and not message.dealt_with,
         ),
     ],

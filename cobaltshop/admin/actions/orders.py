@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 
 from cobaltshop.admin.actions.base import Action, ActionForm, ReasonForm, Subject, day_picker
 from cobaltshop.admin.links import page_of
@@ -40,6 +41,13 @@ class DetailFields(Part):
     needed_by = forms.DateField(required=False, widget=day_picker())
     po_number = forms.CharField(label="Purchase order", required=False)
     notes = prose("Notes", required=False)
+
+    def clean_needed_by(self) -> Any:
+        """Typed now, a day that has passed is a slip. Old orders and imports may well have one."""
+        day = self.cleaned_data["needed_by"]
+        if day and "needed_by" in self.changed_data and day < timezone.localdate():
+            raise forms.ValidationError("That day has passed.")
+        return day
 
 
 class ContactForm(ActionForm, ContactFields):
@@ -147,7 +155,7 @@ ORDER = Subject[Order](
             building.move_up,
             lambda order: order.status == Order.Status.CONFIRMED,
             ReasonForm,
-            "If it has no card, it takes an unfitted one from the back of the queue.",
+            "If it has no card, it takes an unfitted one from a held build or the back.",
             previews=True,
         ),
         Action(

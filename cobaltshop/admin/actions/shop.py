@@ -8,7 +8,7 @@ from builds.models import PassMarks
 from cobaltshop.admin.actions.base import Action, ActionForm, EditForm, Subject
 from cobaltshop.admin.links import page
 from cobaltshop.forms import ParsedField
-from cobaltshop.workflows import sending, shop
+from cobaltshop.workflows import correspondence, shop
 from notifications.models import Message
 from orders.drafts import parse_email
 from orders.models import Machine
@@ -125,6 +125,6 @@ NEW_TIME_OFF = Subject[None](
 )
 TRIAL = Subject[None](
     None,
-    [Action("trial", "Send a test", Role.OWNER, sending.send_trial, form=TrialForm)],
+    [Action("trial", "Send a test", Role.OWNER, correspondence.send_trial, form=TrialForm)],
     lambda _: page("notifications_message_changelist"),
 )

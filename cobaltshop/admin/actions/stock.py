@@ -66,6 +66,15 @@ CARD = Subject[Card](
             lambda c: c.is_faulty,
             ReasonForm,
         ),
+        Action(
+            "forget-uuid",
+            "Forget UUID",
+            Role.BUILDER,
+            stock.forget_uuid,
+            lambda card: card.uuid and card.is_good,
+            ReasonForm,
+            "For when its ticket was run on the wrong machine. Its machine's checks become void.",
+        ),
         Action("serial", "Correct serial", Role.BUILDER, stock.correct_serial, form=SerialForm),
         Action(
             "strike-off",

@@ -33,7 +33,6 @@ from orders.postcodes import parse_postcode
 from orders.services import Arrival
 from sizing.machines import COBALT
 from sizing.workload import parse_workload
-from workshop.calendar import local_date
 from workshop.errors import Invalid, Refused
 from workshop.models import Role, Workshop
 from workshop.phones import printed
@@ -58,12 +57,6 @@ class OrderForm(ContactFields, AddressFields, DetailFields):
     @property
     def detail_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in [*DetailFields.base_fields, "advised"]]
-
-    def clean_needed_by(self) -> Any:
-        day = self.cleaned_data["needed_by"]
-        if day and day < local_date(timezone.now()):
-            raise forms.ValidationError("That day has passed.")
-        return day
 
 
 class LineForm(WorkloadForm):

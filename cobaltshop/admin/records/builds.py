@@ -12,10 +12,6 @@ from cobaltshop.progress import records, search
 from cobaltshop.sheets import exports
 from cobaltshop.templatetags.shop import short_day
 
-# The rest of an order's history is about the sale, which a builder does not see.
-WORKSHOP_EVENTS = ["stage", "card", "part", "held", "released", "undone", "parcel", "promised"]
-WORKSHOP_EVENTS += ["memory_check", "stress_test"]
-
 
 @admin.register(Build, site=site)
 class Builds(ExportedRecords):
@@ -52,5 +48,5 @@ class Builds(ExportedRecords):
         return short_day(build.promised_dispatch_date)
 
     def page_context(self, request: HttpRequest, build: Build) -> dict[str, Any]:
-        events = build.item.events.filter(kind__in=WORKSHOP_EVENTS).order_by("-id")
+        events = build.item.events.for_builders().order_by("-id")
         return {"title": f"{build} · {build.item.machine}", "events": events}

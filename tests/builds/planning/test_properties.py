@@ -6,8 +6,8 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from builds.planning import TEST_LENGTH, Capacity, Job, Supply, plan
-from builds.stages import Stage
+from builds.planning import Capacity, Job, Supply, plan
+from builds.stages import TEST_LENGTH, Stage
 from tests.builds.planning.shop import at, march
 from workshop.calendar import Calendar, local_date
 
