@@ -1,0 +1,47 @@
+"""Each release's backup is of its demo shop. `facts.json` is what that release's API said of it."""
+
+import json
+from datetime import datetime
+from io import StringIO
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.core.management import call_command
+from rest_framework.test import APIClient
+
+from builds.models import Build
+from builds.stages import Stage
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/shop.backup"))
+
+
+def within(then, now):
+    """`now`, less whatever fields have been added since `then`."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {name: within(then[name], now[name]) for name in then if name in now}
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return [within(*pair) for pair in zip(then, now, strict=True)]
+    return now
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_released_shop_opens_whole_and_carries_on(shop, client, release):
+    facts = json.loads((release / "facts.json").read_text())
+    shop.clock.move_to(datetime.fromisoformat(facts["taken_at"]))
+    call_command("restore", release / "shop.backup", stdout=StringIO())
+
+    assert {label: apps.get_model(label).objects.count() for label in facts["rows"]} == facts[
+        "rows"
+    ]
+    api = APIClient(headers={"Authorization": f"Bearer {facts['token']}"})
+    orders = api.get("/api/v1/orders/").json()["results"]
+    assert within(facts["orders"], orders) == facts["orders"]
+    for order in facts["orders"]:
+        assert order["reference"] in client.get(order["tracking_url"]).text
+    assert client.post("/admin/login/", facts["login"]).status_code == 302
+
+    shop.sweep()
+    assert shop.advance(Build.objects.get(stage=Stage.READY), Stage.DELIVERED).is_proven
+    assert shop.order().status == "confirmed"
