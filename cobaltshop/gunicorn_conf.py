@@ -1,5 +1,6 @@
 """Run with `gunicorn -c python:cobaltshop.gunicorn_conf`. Options given there override these."""
 
+import gc
 import os
 
 from django.conf import settings
@@ -20,3 +21,10 @@ timeout = 120
 graceful_timeout = 20
 control_socket_disable = True
 logconfig_dict = settings.LOGGING
+
+
+def post_fork(server: object, worker: object) -> None:
+    # Most of a request's objects die with it. At the default of 700, the collector would stop to
+    # look at them dozens of times a page.
+    gc.freeze()
+    gc.set_threshold(20_000)

@@ -73,6 +73,9 @@ def main() -> None:
         for visitor in (small, large):
             visitor.shop.gunicorn(app="benchmarks.pages.site")
         time_pages(small, large, parser.parse_args().rounds)
+        print("\n| Confirming an order | ms |\n|---|---|")
+        for step, ms in small.inside("profile", small.facts["token"]).items():
+            print(f"| {step} | {ms:.1f} |")
         print("\nAn idle pass of every sweep: {:.1f} ms, then {:.1f} ms.".format(*sweeps))
         report_crowd("PostgreSQL and gunicorn", small)
         embedded = shop("embedded", SMALL)

@@ -1,7 +1,8 @@
-"""The parts that run inside a shop's own process: `fill ORDERS`, and `sweep`."""
+"""The parts that run inside a shop's own process: `fill ORDERS`, `sweep`, `profile TOKEN`."""
 
 import json
 import sys
+from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 
@@ -12,6 +13,7 @@ django.setup()
 from django.test import Client  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
+from benchmarks.pages.confirming import profile  # noqa: E402
 from benchmarks.pages.history import fill  # noqa: E402
 from cobaltshop.workflows.shop import issue_token, open_account  # noqa: E402
 from cobaltshop.workflows.sweeps import SWEEPS  # noqa: E402
@@ -19,9 +21,9 @@ from workshop.acts import Act  # noqa: E402
 from workshop.models import Role, User  # noqa: E402
 
 
-def filled(orders: int) -> dict[str, object]:
+def filled(orders: str) -> dict[str, object]:
     now, client = timezone.now(), Client()
-    order, links = fill(orders, now)
+    order, links = fill(int(orders), now)
     open_account("bench", Role.OWNER, "bench")
     client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
     return {
@@ -44,4 +46,9 @@ def idle_sweep_ms() -> float:
     return median(times[1:])
 
 
-print(json.dumps(filled(int(sys.argv[2])) if sys.argv[1] == "fill" else idle_sweep_ms()))
+JOBS: dict[str, Callable[..., object]] = {
+    "fill": filled,
+    "sweep": idle_sweep_ms,
+    "profile": profile,
+}
+print(json.dumps(JOBS[sys.argv[1]](*sys.argv[2:])))

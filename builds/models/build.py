@@ -105,11 +105,13 @@ class Build(Permanent):
 
     @property
     def latest_memory_check(self) -> "MemoryCheck | None":
-        return max(self.memory_checks.all(), key=lambda check: check.pk, default=None)
+        checks = self.memory_checks.all() if self.is_started else []
+        return max(checks, key=lambda check: check.pk, default=None)
 
     @property
     def latest_test(self) -> "StressTest | None":
-        return max(self.tests.all(), key=lambda test: test.pk, default=None)
+        tests = self.tests.all() if self.is_started else []
+        return max(tests, key=lambda test: test.pk, default=None)
 
     @property
     def running_test(self) -> "StressTest | None":

@@ -61,14 +61,14 @@ def slip_notice(
     `given_date` is the last date that the customer was told: the promise, and after that each
     notice's `new_date`, even when that was None.
     """
-    today = local_date(now)
-    rested = not last_notice_at or (
-        calendar.add_working_days(local_date(last_notice_at), QUIET_DAYS) <= today
-    )
     if given_date is None:
         return Notice(estimate) if estimate and last_notice_at else None
     if estimate and estimate <= given_date:
         return None
+    today = local_date(now)
+    rested = not last_notice_at or (
+        calendar.add_working_days(local_date(last_notice_at), QUIET_DAYS) <= today
+    )
     about_to_pass = given_date <= calendar.add_working_days(today, 1)
     # A hold is often lifted within hours, so it is no slip until the date is close.
     return Notice(estimate) if about_to_pass or (rested and not held) else None

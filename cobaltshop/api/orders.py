@@ -21,6 +21,8 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     location="header",
     description="Sent again with the same order, it returns the first; with another, 409.",
 )
+# Made once: setting up its nested fields takes longer than filling them in.
+_AS_JSON = replies.Order().to_representation
 
 
 class OrderFilter(filters.FilterSet):  # type: ignore[misc]
@@ -41,6 +43,10 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
 
     def target(self) -> int:
         return Order.objects.values_list("pk", flat=True).get(reference=self.kwargs["reference"])
+
+    def reply(self, pk: int, status: int = 200) -> Response:
+        records.fetch_checks(order := records.orders().get(pk=pk))
+        return Response(_AS_JSON(order), status)
 
     @extend_schema(request=bodies.NewOrder, parameters=[IDEMPOTENCY_KEY])
     def create(self, request: Request) -> Response:

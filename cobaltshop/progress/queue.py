@@ -65,8 +65,7 @@ class Queue:
 
     def slips(self, builds: Iterable[Build]) -> dict[int, date | None]:
         """The new date that each of these builds' customers is now owed, by build id."""
-        owed = {build: self._notice_due(build) for build in builds}
-        return {build.pk: _no_sooner(notice, build) for build, notice in owed.items() if notice}
+        return {b.pk: _no_sooner(notice, b) for b in builds if (notice := self._notice_due(b))}
 
     def _notice_due(self, build: Build) -> Notice | None:
         gone = [notice for notice in self.delay_notices[build.pk] if notice.goes_at <= self.now]

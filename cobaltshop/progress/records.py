@@ -21,11 +21,19 @@ def orders() -> QuerySet[Order]:
 
 
 def fetch_machines(order: Order) -> None:
-    prefetch_related_objects([order], _machines(), "items__build__tests")
+    """For the customer's pages, which need little of a machine beyond its build."""
+    little = ["order", "position", "cancelled_at", "machine__name", "sizing__workload", "card__id"]
+    own = items().only(*little, "build")
+    prefetch_related_objects([order], Prefetch("items", own))
+    prefetch_related_objects(_begun(order), "tests")
 
 
 def fetch_checks(order: Order) -> None:
-    prefetch_related_objects([order], "items__build__tests", _memory_checks("items__build__"))
+    prefetch_related_objects(_begun(order), "tests", _memory_checks(""))
+
+
+def _begun(order: Order) -> list[Build]:
+    return [build for item in order.items.all() if (build := build_of(item)) and build.is_started]
 
 
 def orders_with_checks() -> QuerySet[Order]:

@@ -32,6 +32,8 @@ def name_of(item: OrderItem) -> str:
 
 def setback(build: Build) -> str:
     """What has happened to the machine itself, in a phrase for its customer."""
+    if not build.is_started:
+        return ""
     runs = [test for test in build.tests.all() if test.revision == build.revision]
     if any(not (test.is_running or test.passed) for test in runs):
         return "its stress test had to start again, and it leaves only after 24 clean hours"

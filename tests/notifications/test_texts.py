@@ -144,7 +144,8 @@ def test_retries_end_in_a_failure_that_staff_correct_and_resend(
     replies = [api.post(f"/api/v1/messages/{text.pk}/resend/") for _ in range(2)]
     shop.sweep("messages")
     assert [reply.status_code for reply in replies] == [200, 409]
-    assert [taken["to"] for taken in twilio.texts] == ["+447700900999"]
+    link, resent = twilio.texts
+    assert (link["to"], resent["to"], resent["body"]) == ("+447700900999", link["to"], text.body)
     assert (open_calls(), Message.objects.in_trouble().count()) == ([], 0)
 
 

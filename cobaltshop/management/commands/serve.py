@@ -36,7 +36,6 @@ class Command(ShopCommand):
                 get_wsgi_application(),
                 host=host,
                 port=port,
-                threads=6,
                 connection_limit=500,
                 max_request_body_size=LARGEST_REQUEST,
                 # PROXY_COUNT decides how far these headers are believed.

@@ -41,7 +41,7 @@ def test_the_promise_for_an_order_confirmed_on_1_march(today, estimate, card_due
         pytest.param(None, 10, None, 2, Notice(None), id="the date is lost"),
         pytest.param(None, None, 2, 9, None, id="still no date"),
         pytest.param(19, None, 2, 4, Notice(march(19)), id="a date again"),
-        pytest.param(19, None, 2, 3, None, id="a date again, too soon"),
+        pytest.param(19, None, 2, 3, Notice(march(19)), id="a date again, at once"),
         pytest.param(19, None, None, 2, None, id="never promised"),
     ],
 )
