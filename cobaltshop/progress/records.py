@@ -72,6 +72,10 @@ def is_in_shop(item: OrderItem) -> bool:
     return build.is_open if build else not item.cancelled_at
 
 
+def in_shop(order: Order) -> list[OrderItem]:
+    return [item for item in order.items.all() if is_in_shop(item)]
+
+
 def may_declare(item: OrderItem) -> bool:
     """Whether the customer may still say for themselves what the machine is for."""
     build = build_of(item)

@@ -38,7 +38,7 @@ def follow_standing(sale: Sale, order_id: int, act: Act, *, is_news: bool) -> No
     elif is_news and sale.standing is Standing.ENDED:
         shop, order = open_order(order.pk, act)
         orders.log(act, order, "web_shop", "Cancelled or refunded in the web shop.")
-        _stop(shop, order, _in_shop(order), "Cancelled or refunded in the web shop", act)
+        _stop(shop, order, records.in_shop(order), "Cancelled or refunded in the web shop", act)
 
 
 def follow_edits(sale: Sale, order: Order, act: Act) -> list[str]:
@@ -158,7 +158,7 @@ def _surplus(order: Order, counts: Counter[str], kept: list[Request]) -> Iterato
     wanted = [(item["machine"], item["workload"]) for item in kept]
     for slug, count in counts.items():
         yield from sorted(
-            (item for item in _in_shop(order) if item.machine.slug == slug),
+            (item for item in records.in_shop(order) if item.machine.slug == slug),
             key=lambda i: ((i.machine.slug, i.sizing.workload) in wanted, _begun(i), -i.position),
         )[:count]
 
@@ -170,13 +170,9 @@ def _stop(shop: Workshop, order: Order, items: Sequence[OrderItem], why: str, ac
     if begun := [str(item) for item in items if _begun(item)]:
         script = (
             f"{why}, but work has begun on {', '.join(begun)}. Check that they meant it, "
-            "then cancel it here. The build carries on until you hold or cancel it."
+            "then cancel it here. Work carries on, but dispatch waits for this call."
         )
         calls.raise_once(Call.Reason.CANCELLATION, order, script, shop.calendar, act.now)
-
-
-def _in_shop(order: Order) -> list[OrderItem]:
-    return [item for item in order.items.all() if records.is_in_shop(item)]
 
 
 def _begun(item: OrderItem) -> bool:

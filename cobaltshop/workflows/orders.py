@@ -31,8 +31,7 @@ def cancel_order(order_id: int, act: Act, *, reason: str) -> None:
     """Cancels every machine that has not left."""
     shop, order = open_order(order_id, act)
     orders.require_open(order)
-    items = [item for item in order.items.all() if records.is_in_shop(item)]
-    cancel(shop, items, reason, act)
+    cancel(shop, records.in_shop(order), reason, act)
 
 
 @transaction.atomic

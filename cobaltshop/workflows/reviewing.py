@@ -22,9 +22,9 @@ def review(shop: Workshop, order: Order, now: datetime) -> None:
         notices.withdraw(order, [Kind.CONFIRMED, Kind.SCHEDULED, Kind.DELAYED])
         calls.close_all(order.calls.filter(reason=Call.Reason.CANCELLATION), now)
     notices.close_moot_call(order, now)
-    in_shop = [item for item in order.items.all() if records.is_in_shop(item)]
+    wanted = prompts.for_order(order, records.in_shop(order), shop)
     standing = order.calls.filter(reason__in=prompts.ABOUT_AN_ORDER)
-    calls.reconcile(standing, prompts.for_order(order, in_shop, shop), shop.calendar, now)
+    calls.reconcile(standing, wanted, shop.calendar, now)
     report_holds(shop, [order], now)
     replan(shop, now)
 
