@@ -107,6 +107,12 @@ def interrupt(build: Build, note: str, act: Act) -> None:
         end_test(test, Result.INTERRUPTED, note, act, by_hand=False)
 
 
+def void(build: Build, note: str, act: Act) -> None:
+    """The parts have changed, so any running test ends and both checks are needed again."""
+    interrupt(build, note, act)
+    moves.rework(build, act.now)
+
+
 def withdraw_pass(build: Build) -> None:
     if test := build.latest_test:
         test.result, test.note = Result.INCOMPLETE, f"{test.note} The pass was undone.".strip()

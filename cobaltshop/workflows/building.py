@@ -66,8 +66,7 @@ def swap_part(build_id: int, act: Act, *, reason: str) -> None:
     moves.require_open(build)
     if not build.is_started:
         raise Refused(f"{build} has not been started, so it has no parts to swap.")
-    checks.interrupt(build, "A part was swapped.", act)
-    moves.rework(build, act.now)
+    checks.void(build, "A part was swapped.", act)
     orders.log(act, build.item, "part", "A part was swapped, so both checks start again.", reason)
     replan(shop, act.now)
 

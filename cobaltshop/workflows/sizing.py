@@ -64,8 +64,7 @@ def switch(shop: Workshop, item: OrderItem, slug: str, reason: str, act: Act) ->
     if reason:
         orders.log(act, item, "note", "Why it was switched:", reason)
     if build := records.build_of(item):
-        checks.interrupt(build, "The model was switched.", act)
-        moves.rework(build, act.now)
+        checks.void(build, "The model was switched.", act)
     _assess(shop, item, item.sizing.declared, act)
 
 

@@ -68,8 +68,7 @@ def _condemn(shop: Workshop, card: Card, build: Build | None, reason: str, act: 
     item = build.item if build else None
     orders.log(act, item, "card", f"Card {card} found faulty and put in quarantine.", reason)
     if build and build.is_open:
-        checks.interrupt(build, "The card was found faulty.", act)
-        moves.rework(build, act.now)
+        checks.void(build, "The card was found faulty.", act)
         moves.move_to_front([build])
     replan(shop, act.now)
 
@@ -92,8 +91,7 @@ def forget_uuid(card_id: int, act: Act, *, reason: str) -> None:
     stock.bind(card, "")
     build = records.builds().open().filter(item__card=card).first()
     if build:
-        checks.interrupt(build, "It was another machine that reported.", act)
-        moves.rework(build, act.now)
+        checks.void(build, "It was another machine that reported.", act)
         replan(shop, act.now)
 
 
