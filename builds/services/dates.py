@@ -1,13 +1,10 @@
 """Storing the plan's dates, and the dates that customers have been given."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
 
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 
-from builds import damage
 from builds.delays import Delays
 from builds.models import Build, DelayNotice, LeadTime
 from builds.planning import Slot
@@ -71,27 +68,6 @@ def store_lead_time(lead_time: LeadTime) -> None:
     LeadTime.objects.bulk_create(
         [lead_time], update_conflicts=True, unique_fields=["id"], update_fields=fields
     )
-
-
-def store_mended(build: Build, fields: Iterable[str]) -> None:
-    build.save(update_fields=list(fields))
-
-
-def clear_impossible_dates() -> dict[int, dict[str, str]]:
-    """SQLite stores any text as a date, and one such as 31 February stops every row being read.
-
-    Returns what was cleared, by item id.
-    """
-    cleared: dict[int, dict[str, str]] = defaultdict(dict)
-    for name in (*damage.DATES, "planned_test_at"):
-        stored = Build.objects.open().filter(**{f"{name}__isnull": False})
-        for item_id, text in stored.values_list("item", Cast(name, TextField())):
-            try:
-                datetime.fromisoformat(text)
-            except ValueError:
-                cleared[item_id][name] = text
-                Build.objects.filter(item=item_id).update(**{name: None})
-    return cleared
 
 
 def create_notices(notices: Sequence[DelayNotice]) -> None:

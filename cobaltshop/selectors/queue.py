@@ -7,7 +7,6 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any, Self
 
-from builds import damage
 from builds.models import Build, DelayNotice, LeadTime, StressTest
 from builds.planning import Capacity, Job, Slot, Stock, Supply, plan, promise
 from builds.planning.kits import CARD, Kit, share_out
@@ -70,8 +69,6 @@ class Queue:
         self.builds = list(
             Build.objects.open().select_related("item__order", "item__card").only(*_FIELDS_NEEDED)
         )
-        # They are put right in memory here. A replan then stores what was done.
-        self.damage = {build: found for build in self.builds if (found := damage.mend(build, now))}
         self.free_cards = list(Card.objects.free())
         self.deliveries = list(Delivery.objects.awaited())
         self.parts, self.margins = CountedParts(), margins.in_force(shop)

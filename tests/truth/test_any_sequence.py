@@ -42,7 +42,7 @@ from cobaltshop.workflows.shop import add_time_off
 from harness.samples import COBALT, INFERENCE_8B, MAX, OFFLOAD_3B, OFFLOAD_30B, UNDERSIZED
 from notifications.models import Call, Message
 from orders.drafts import Address, Contact, ItemDraft
-from orders.models import Event, Machine, Order
+from orders.models import Machine, Order
 from returns.models import Return
 from shipping.models import Parcel
 from sizing.workload import parse_workload
@@ -423,10 +423,6 @@ class AnyDay(RuleBasedStateMachine):
     def every_tracking_page_is_true(self):
         for order in Order.objects.all():
             self.customer.reads_page(order, self.client.get(order.tracking_path).text)
-
-    @invariant()
-    def no_sound_build_is_taken_for_a_damaged_one(self):
-        assert not Event.objects.filter(text__contains="was damaged").exists()
 
     @invariant()
     def every_case_is_on_the_shelf_or_in_a_machine(self):

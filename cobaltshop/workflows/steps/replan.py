@@ -1,7 +1,5 @@
 """Replanning the queue: cards, dates, promises, delay notices and the calls about them."""
 
-import logging
-from collections.abc import Mapping
 from datetime import datetime
 
 from builds.models import Build
@@ -22,17 +20,15 @@ from cobaltshop.workflows.steps.locking import current_changes, locked_shop, ste
 from notifications.models import Call
 from notifications.services import calls
 from orders import event_log
-from orders.models import Event, OrderItem
+from orders.models import Event
 from workshop.acts import Act
-
-log = logging.getLogger(__name__)
 
 
 @step
 def replan(now: datetime) -> list[Build]:
     """Returns the queue, with its new dates. `@use_case` calls this, so nothing else has to."""
     act = Act.of_the_shop(now)
-    queue = _mended_queue(act)
+    queue = Queue(locked_shop(), now)
     events = [*_end_holds(queue, act), *_hand_out(queue, act)]
     to_tell = collections.update(queue)
     slots, lead_time = queue.plan_with_lead_time()
@@ -48,25 +44,6 @@ def replan(now: datetime) -> list[Build]:
     calls.reconcile(existing, call_rules.for_queue(queue), queue.shop.calendar, now)
     event_log.record_all(events)
     return queue.builds
-
-
-def _mended_queue(act: Act) -> Queue:
-    try:
-        queue = Queue(locked_shop(), act.now)
-    except ValueError:
-        for item_id, held in dates.clear_impossible_dates().items():
-            _record_damage(OrderItem.objects.get(pk=item_id), held, act)
-        queue = Queue(locked_shop(), act.now)
-    for build, damaged in queue.damage.items():
-        dates.store_mended(build, damaged)
-        _record_damage(build.item, damaged, act)
-    return queue
-
-
-def _record_damage(item: OrderItem, held: Mapping[str, object], act: Act) -> None:
-    text = f"The build's record was damaged, and has been mended: {', '.join(held)}."
-    log.error("%s: %s", item, text)
-    event_log.record(act, item, Event.Kind.NOTE, text, f"It held: {held!r}")
 
 
 def _end_holds(queue: Queue, act: Act) -> list[Event]:
