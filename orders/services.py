@@ -7,8 +7,7 @@ from typing import Any
 from django.db.models import F
 
 from orders import customers, extras
-from orders.drafts import Address, Contact, ItemDraft, OrderDraft
-from orders.drafts import Arrival as Arrival  # Programs written for 1.0 import it from here.
+from orders.drafts import Address, Arrival, Contact, ItemDraft, OrderDraft
 from orders.models import Extra, Machine, Order, OrderItem
 from orders.postcodes import Zone, parse_postcode
 from orders.references import new_reference, new_secret

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 
 from cobaltshop.selectors import records
-
-# Programs written for 1.0 import the reader from here.
-from cobaltshop.selectors.order_reader import order_reader as order_reader
 from cobaltshop.workflows.steps import (
     new_orders,
     order_changes,

@@ -10,9 +10,6 @@ from knox.models import AuthToken
 from builds.delays import Cause
 from builds.models import PassMarks
 from cobaltshop.selectors.webshop_orders import open_web_orders_without_workload
-
-# Programs written for 1.0 import this from here.
-from cobaltshop.workflows.catalogue import change_machine as change_machine
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from orders import event_log

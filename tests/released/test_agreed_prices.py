@@ -6,7 +6,7 @@ from importlib import import_module
 from django.apps import apps
 
 from cobaltshop.workflows import sizing
-from cobaltshop.workflows.shop import change_machine
+from cobaltshop.workflows.catalogue import change_machine
 from harness.samples import COBALT
 from orders.models import Machine, OrderItem
 

@@ -14,7 +14,7 @@ from django.core.management import call_command
 
 from builds.models import Build
 from cobaltshop.workflows import building, correspondence, orders, privacy, stock
-from cobaltshop.workflows.shop import change_machine
+from cobaltshop.workflows.catalogue import change_machine
 from notifications.models import Message
 from orders.models import Event, Machine, Order
 from sizing.models import Sizing

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from cobaltshop.workflows import orders, sizing
-from cobaltshop.workflows.shop import change_machine
+from cobaltshop.workflows.catalogue import change_machine
 from harness.samples import COBALT, OFFLOAD_3B
 from orders.drafts import Address
 from orders.models import Machine

@@ -7,13 +7,14 @@ from django.utils import timezone
 
 from builds.models import Build, StressTest
 from builds.stages import Stage
+from cobaltshop.selectors.order_reader import order_reader
 from cobaltshop.workflows import building, catalogue, checking, dispatching, parts, placing, stock
 from cobaltshop.workflows.shop import change_settings
 from cobaltshop.workflows.sweeps import SWEEPS
 from harness.samples import PARCEL, order_body
 from notifications.models import Call, Message
+from orders.drafts import Arrival
 from orders.models import Machine, Order
-from orders.services import Arrival
 from workshop.acts import Act
 
 MONDAY = datetime(2027, 3, 1, 10, tzinfo=UTC)
@@ -67,7 +68,7 @@ class Shop:
         self.sweep("messages")
 
     def place(self, *items, **more):
-        draft = placing.order_reader()(order_body(*items, **more))
+        draft = order_reader()(order_body(*items, **more))
         return placing.place_order(Arrival(draft, "api"), self.act)
 
     def order(self, *items, **more):

@@ -15,7 +15,7 @@ from cobaltshop.workflows import (
     orders,
     sizing,
 )
-from cobaltshop.workflows.shop import change_machine
+from cobaltshop.workflows.catalogue import change_machine
 from harness.samples import COBALT, MAX, UNDERSIZED
 from notifications import gsm
 from notifications.models import Call, Message

@@ -9,7 +9,7 @@ from cobaltshop.demo import bench
 from cobaltshop.presenters import certificates
 from cobaltshop.presenters.report import report
 from cobaltshop.workflows import building, calls, orders, sizing
-from cobaltshop.workflows.shop import change_machine
+from cobaltshop.workflows.catalogue import change_machine
 from harness.samples import COBALT, INFERENCE_8B, OFFLOAD_3B, OFFLOAD_30B, UNDERSIZED
 from notifications.models import Call
 from orders.models import Machine

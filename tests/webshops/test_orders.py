@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from builds.models import Build
 from builds.stages import Stage
 from cobaltshop.selectors import records, search
+from cobaltshop.selectors.order_reader import order_reader
 from cobaltshop.workflows import calls, orders, placing
 from cobaltshop.workflows.webshops import process_inbox
 from harness.samples import order_body
 from notifications.models import Call, Message
-from orders.drafts import Address
+from orders.drafts import Address, Arrival
 from orders.models import Order, Webhook
-from orders.services import Arrival
 from tests.support.shop import builds_of, fresh, messages, open_calls
 from tests.webshops.payloads import (
     WOOCOMMERCE_ID,
@@ -239,7 +239,7 @@ def test_a_webhook_with_no_lines_removes_no_machine(web):
 
 
 def test_an_imported_order_is_confirmed_and_otherwise_left_alone(shop):
-    draft = placing.order_reader()(order_body(postcode="YO1 7HH"))
+    draft = order_reader()(order_body(postcode="YO1 7HH"))
     order = placing.place_order(Arrival(draft, "shopify", str(shopify()["id"]), "sheet"), shop.act)
     send_webhook("shopify", shopify(lines=[line("unknown")]))
     assert (fresh(order).status, the_order().postcode) == ("confirmed", "YO1 7HH")
