@@ -8,8 +8,8 @@ from django.middleware.common import CommonMiddleware
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
-from cobaltshop.forms import whole_number
 from cobaltshop.web import errors
+from workshop.forms import whole_number
 
 log = logging.getLogger(__name__)
 View = Callable[[HttpRequest], HttpResponseBase]

@@ -7,7 +7,6 @@ from urllib.parse import parse_qsl, urlencode
 
 from django import forms
 
-from cobaltshop.forms import ShopForm
 from sizing import other_models
 from sizing.assessor import catalogue_for
 from sizing.choices import (
@@ -24,6 +23,7 @@ from sizing.resolved_workload import sizes_b
 from sizing.revision import revise
 from sizing.workload import FIELDS, Workload, is_valid
 from workshop.errors import Invalid
+from workshop.forms import ShopForm
 
 _TASKS = {
     Task.INFERENCE: "Run a model (inference)",

@@ -13,13 +13,13 @@ from django.utils.safestring import SafeString
 
 from builds.models import Build, StressTest
 from cobaltshop.admin import links, list_table
-from cobaltshop.admin.actions import ACTION_SETS
-from cobaltshop.admin.actions.base import Action
 from cobaltshop.admin.site import staff
 from cobaltshop.presenters import status_text
 from cobaltshop.presenters.charts import charts
+from cobaltshop.registry.actions import ACTION_SETS
 from orders.models import Order, OrderItem
 from returns.models import Return
+from workshop.declarations.action import Action
 
 register = template.Library()
 register.filter("page", links.page_of)
@@ -59,10 +59,13 @@ def buttons_for(request: HttpRequest, record: Model | str, *only: str, form: str
             )
         ]
         for action in action_set.actions
-        if (action.name in only or (action.on_record_page and (not only or action.tone in only)))
+        if (
+            action.name in only
+            or (action.button.on_record_page and (not only or action.button.tone in only))
+        )
         and user.holds(action.role)
-        and action.offered(record)
-        and (action.survives_erasure or not _is_erased(record))
+        and action.allowed(record)
+        and (action.button.survives_erasure or not _is_erased(record))
     )
     return format_html_join("", "{}", offered)
 
@@ -79,11 +82,13 @@ def _is_erased(record: Model | str) -> bool:
 def _button(action: Action[Any], url: str, version: int | None, form: str) -> SafeString:
     """With no form to submit, it is a link to the action's own."""
     if not form:
-        return format_html('<a class="btn {}" href="{}">{}</a>', action.tone, url, action.label)
+        return format_html(
+            '<a class="btn {}" href="{}">{}</a>', action.button.tone, url, action.button.label
+        )
     # It submits a form that stands elsewhere on the page, so it can sit inside any other.
     return format_html(
         '<button class="btn {}" form="{}" formaction="{}" name="version" value="{}">{}</button>',
-        *(action.tone, form, url, version or "", action.label),
+        *(action.button.tone, form, url, version or "", action.button.label),
     )
 
 

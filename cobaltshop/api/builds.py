@@ -8,11 +8,14 @@ from rest_framework.response import Response
 from builds.evidence.logs import MAX_LOG_BYTES
 from builds.models import StressTest
 from builds.stages import Stage
+from cobaltshop.admin.actions.builds import BUILD
+from cobaltshop.admin.actions.returns import NewReturnForm
 from cobaltshop.api import request_serializers, response_serializers
-from cobaltshop.api.returns import NewReturn, Return
-from cobaltshop.api.views import Resource, read, workflow_route
+from cobaltshop.api.bodies import body_of
+from cobaltshop.api.returns import Return
+from cobaltshop.api.views import Resource, read
 from cobaltshop.selectors import records
-from cobaltshop.workflows import bench, building, checking, dispatching, extras, returns, stock
+from cobaltshop.workflows import bench, checking, returns
 from workshop.models import Role
 
 
@@ -25,103 +28,14 @@ class Builds(ListModelMixin, RetrieveModelMixin, Resource):
     reads, writes = None, Role.BUILDER
     queryset = records.builds_with_checks()
     serializer_class = response_serializers.Build
+    action_set = BUILD
     filterset_class = BuildFilter
 
-    start = workflow_route("start", building.start, "Starts assembly. It needs a card and no hold.")
-    assembled = workflow_route(
-        "assembled", building.finish_assembly, "Moves it on to the memory check."
-    )
-    memory_check = workflow_route(
-        "memory-check",
-        checking.check_memory,
-        "A pass moves it on to its test.",
-        request_serializers.Memory,
-    )
-    stress_tests = workflow_route(
-        "stress-tests", checking.start_test, "Starts a 24-hour run.", request_serializers.Bench
-    )
-    pack = workflow_route(
-        "pack",
-        building.pack,
-        "Records the final check, and makes it ready.",
-        request_serializers.Packing,
-    )
-    read_change = workflow_route(
-        "read-change",
-        extras.read_change,
-        "Says that a builder has read the change to its extras or note.",
-        request_serializers.ChangeRead,
-    )
-    delivered = workflow_route(
-        "delivered", dispatching.mark_delivered, "Records its arrival.", writes=None
-    )
-    collected = workflow_route(
-        "collected",
-        dispatching.collected,
-        "Records who took it.",
-        request_serializers.Collection,
-        writes=None,
-    )
-    correct_tracking = workflow_route(
-        "correct-tracking",
-        dispatching.correct_tracking,
-        "Tells the customer too.",
-        request_serializers.Parcel,
-    )
-    hold = workflow_route(
-        "hold", building.hold, "Stops new work on it.", request_serializers.Hold, writes=None
-    )
-    hold_until = workflow_route(
-        "hold-until",
-        building.change_end_of_hold,
-        "Changes when its hold ends.",
-        request_serializers.EndOfHold,
-        writes=None,
-    )
-    release = workflow_route(
-        "release", building.release, "Lifts a staff hold.", request_serializers.Reason, writes=None
-    )
-    swap_card = workflow_route(
-        "swap-card", stock.swap_card, "Quarantines its card.", request_serializers.Reason
-    )
-    swap_part = workflow_route(
-        "swap-part", building.swap_part, "Voids its checks.", request_serializers.PartSwap
-    )
-    pass_card_on = workflow_route(
-        "pass-card-on", stock.pass_card_on, "From a held build.", writes=None
-    )
-    fit_card = workflow_route(
-        "fit-card",
-        stock.fit_card,
-        "Says which card is really in it.",
-        request_serializers.FittedCard,
-    )
-    take_card = workflow_route(
-        "take-card",
-        stock.take_spare_card,
-        "From an unstarted build, after its own failed.",
-        writes=None,
-    )
-    undo = workflow_route(
-        "undo",
-        building.undo,
-        "Takes back the last step: a stage, a test's start, or a result entered by hand.",
-        request_serializers.Reason,
-    )
-    # Under its own name, this would replace the method that routes every request.
-    send_off = workflow_route(
-        "dispatch",
-        dispatching.dispatch,
-        "Tells the customer.",
-        request_serializers.Parcel,
-        name="send_off",
-    )
-
-    @extend_schema(request=NewReturn, responses={201: Return})
+    @extend_schema(request=body_of(NewReturnForm), responses={201: Return})
     @action(["POST"], True, url_path="returns", writes=Role.SALES)
     def book_return(self, request: Request, pk: str) -> Response:
         """Books a return on a machine that has left, and tells the customer."""
-        act, values = read(NewReturn, request)
+        act, values = read(body_of(NewReturnForm), request)
         return Response(Return(returns.book(int(pk), act, **values)).data, 201)
 
 

@@ -8,7 +8,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from cobaltshop.api.request_serializers import Body, Line, Strict, amount
+from cobaltshop.api.fields import Body, Line, Strict, amount
 from cobaltshop.api.views import Resource, read
 from cobaltshop.workflows import catalogue
 from orders import models

@@ -11,11 +11,12 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from cobaltshop.admin.actions.customers import CUSTOMER
 from cobaltshop.api import request_serializers
-from cobaltshop.api.views import Resource, act_of, workflow_route
+from cobaltshop.api.views import Resource, act_of
 from cobaltshop.selectors import search
 from cobaltshop.selectors.doubtful_customers import doubts
-from cobaltshop.workflows import customers, privacy
+from cobaltshop.workflows import privacy
 from orders.models import Customer
 from workshop.models import Role
 
@@ -41,6 +42,7 @@ class Customers(ListModelMixin, RetrieveModelMixin, Resource):
     reads, writes = Role.SALES, Role.OWNER
     queryset = Customer.objects.all()
     serializer_class = CustomerRecord
+    action_set = CUSTOMER
     filterset_class = CustomerFilter
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
@@ -49,22 +51,6 @@ class Customers(ListModelMixin, RetrieveModelMixin, Resource):
         """Everything that the shop holds about this customer."""
         # Django's encoder writes prices as text, as the other routes do. DRF's makes floats.
         return JsonResponse(privacy.export_customer(self.target(), act_of(request)))
-
-    erase = workflow_route("erase", privacy.erase_customer, "Erases their personal data, for good.")
-    merge = workflow_route(
-        "merge",
-        customers.merge_customers,
-        "Takes a duplicate's orders.",
-        request_serializers.Duplicate,
-        writes=Role.SALES,
-    )
-    checked = workflow_route(
-        "checked",
-        customers.mark_checked,
-        "Takes it off the doubtful list.",
-        request_serializers.Strict,
-        writes=Role.SALES,
-    )
 
     @extend_schema(responses=Doubts)
     @action(["GET"], False, filter_backends=[], pagination_class=None)

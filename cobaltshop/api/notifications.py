@@ -2,9 +2,10 @@ import django_filters as filters
 from django.db.models import QuerySet
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 
+from cobaltshop.admin.actions.notifications import MESSAGE
 from cobaltshop.api import request_serializers, response_serializers
 from cobaltshop.api.views import Resource, workflow_route
-from cobaltshop.workflows import calls, correspondence
+from cobaltshop.workflows import calls
 from notifications.models import Call, Message
 from workshop.models import Role
 
@@ -24,8 +25,13 @@ class Calls(ListModelMixin, RetrieveModelMixin, Resource):
     serializer_class = response_serializers.Call
     filterset_class = CallFilter
 
-    resolve = workflow_route(
-        "resolve", calls.resolve_call, "Records how the call went.", request_serializers.Outcome
+    # One route serves for the four buttons that end a call.
+    post_resolve = workflow_route(
+        "resolve",
+        calls.resolve_call,
+        "Records how the call went.",
+        request_serializers.Outcome,
+        Role.SALES,
     )
 
 
@@ -41,11 +47,5 @@ class Messages(ListModelMixin, RetrieveModelMixin, Resource):
     reads = writes = Role.SALES
     queryset = Message.objects.select_related("order").defer("html")
     serializer_class = response_serializers.Message
+    action_set = MESSAGE
     filterset_class = MessageFilter
-
-    resend = workflow_route(
-        "resend", correspondence.resend, "Sends it again, with today's words and address."
-    )
-    dismiss = workflow_route(
-        "dismiss", correspondence.dismiss, "Takes a failure off the Today page."
-    )

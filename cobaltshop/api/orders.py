@@ -6,22 +6,16 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from cobaltshop.api import request_serializers, response_serializers, sale_requests
-from cobaltshop.api.views import Resource, act_of, read, workflow_route
+from cobaltshop.admin.actions.items import ITEM
+from cobaltshop.admin.actions.orders import ORDER
+from cobaltshop.api import request_serializers, response_serializers
+from cobaltshop.api.views import Resource, act_of, read
 from cobaltshop.selectors import records, sales, search
 from cobaltshop.selectors.order_reader import item_reader, order_reader
 from cobaltshop.workflows import (
-    building,
-    calls,
-    correspondence,
-    customers,
     dispatching,
-    extras,
-    money,
     orders,
     placing,
-    quotes,
-    sizing,
 )
 from orders.drafts import Arrival, parse_details
 from orders.models import Order
@@ -54,6 +48,7 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
     reads = writes = Role.SALES
     queryset = records.with_latest_quotes(records.orders_with_checks())
     serializer_class = response_serializers.Order
+    action_set = ORDER
     filterset_class = OrderFilter
     lookup_field = "reference"
     lookup_value_regex = "[A-Z0-9-]{1,20}"
@@ -87,63 +82,6 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
         placing.add_machines(pk, act_of(request), items=[item])
         return self.reply(pk, 201)
 
-    confirm = workflow_route(
-        "confirm",
-        placing.confirm_order,
-        "Queues its machines and tells the customer.",
-        sale_requests.Confirmation,
-    )
-    quote = workflow_route(
-        "quote", quotes.send_quote, "Sends a quote, or a new revision.", sale_requests.NewQuote
-    )
-    accept = workflow_route(
-        "accept",
-        quotes.accept_quote,
-        "Confirms a quoted order, at the quoted prices.",
-        sale_requests.Confirmation,
-    )
-    lose = workflow_route("lose", quotes.lose_quote, "The quote was lost.", sale_requests.Loss)
-    reopen = workflow_route("reopen", quotes.reopen_quote, "A lost quote stands again.")
-    terms = workflow_route(
-        "terms", money.change_terms, "Changes the discount, carriage or VAT.", sale_requests.Terms
-    )
-    invoice = workflow_route(
-        "invoice", money.record_invoice, "Records its invoice or payment.", sale_requests.Invoice
-    )
-    messages = workflow_route(
-        "messages",
-        correspondence.write_to_customer,
-        "Writes to the customer.",
-        sale_requests.NewMessage,
-    )
-    call = workflow_route(
-        "calls", calls.add_call, "Adds a call for a day.", sale_requests.NewCall, name="call"
-    )
-    cancel = workflow_route(
-        "cancel",
-        orders.cancel_order,
-        "Cancels what has not left.",
-        request_serializers.Cancellation,
-    )
-    address = workflow_route(
-        "address", orders.change_address, "Changes the address.", request_serializers.NewAddress
-    )
-    contact = workflow_route(
-        "contact", orders.change_contact, "Changes who we tell.", request_serializers.NewContact
-    )
-    customer = workflow_route(
-        "customer",
-        customers.move_order,
-        "Moves it to another customer.",
-        request_serializers.OtherCustomer,
-    )
-    notes = workflow_route(
-        "notes", orders.add_note, "Adds a staff note to the history.", request_serializers.Note
-    )
-    replace_link = workflow_route(
-        "replace-link", orders.replace_link, "Replaces a leaked tracking link."
-    )
-
     @extend_schema(request=request_serializers.Parcels)
     @action(["POST"], True, url_path="dispatch", writes=Role.BUILDER)
     def send_off(self, request: Request, reference: str) -> Response:
@@ -156,14 +94,6 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
             reply.data = {"reference": reference, "status": reply.data["status"], "items": items}
         return reply
 
-    move_up = workflow_route(
-        "move-up",
-        building.move_up,
-        "Puts it first in the queue.",
-        request_serializers.Reason,
-        writes=Role.OWNER,
-    )
-
 
 class Items(RetrieveModelMixin, Resource):
     """One machine of an order."""
@@ -171,30 +101,7 @@ class Items(RetrieveModelMixin, Resource):
     reads = writes = Role.SALES
     queryset = records.items()
     serializer_class = response_serializers.Item
-
-    workload = workflow_route(
-        "workload", sizing.change_workload, "Assesses it again.", request_serializers.NewWorkload
-    )
-    change_extras = workflow_route(
-        "extras",
-        extras.change_extras,
-        "Changes its extras or its workshop note.",
-        sale_requests.NewExtras,
-        name="change_extras",
-    )
-    assess = workflow_route("assess", sizing.assess_again, "Assesses it again by today's rules.")
-    switch = workflow_route(
-        "switch", sizing.switch_machine, "Changes the model.", request_serializers.Switch
-    )
-    price = workflow_route(
-        "price", sizing.change_price, "Records an agreed price.", request_serializers.NewPrice
-    )
-    cancel = workflow_route(
-        "cancel",
-        orders.cancel_machine,
-        "Cancels this machine alone.",
-        request_serializers.Cancellation,
-    )
+    action_set = ITEM
 
 
 def _idempotency_key(request: Request) -> str:

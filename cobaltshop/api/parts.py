@@ -11,8 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from cobaltshop.api.request_serializers import Body, Line, Reason, Strict
-from cobaltshop.api.views import Resource, read, workflow_route
+from cobaltshop.admin.actions.parts import PART
+from cobaltshop.api.fields import Body, Line, Strict
+from cobaltshop.api.views import Resource, read
 from cobaltshop.selectors import buying
 from cobaltshop.selectors.stock_levels import stock_levels
 from cobaltshop.workflows import parts
@@ -45,14 +46,11 @@ class PartChange(Body, PartFields):
     retired = s.BooleanField(required=False, help_text="It is no longer counted.")
 
 
-class StockTake(Reason):
-    on_hand = s.IntegerField(min_value=0, max_value=MOST_ON_HAND, help_text="Set aside or not.")
-
-
 class Parts(ListModelMixin, RetrieveModelMixin, Resource):
     reads = None
     queryset = models.Part.objects.all()
     serializer_class = Part
+    action_set = PART
     lookup_field = "sku"
     lookup_value_regex = SKU_PATTERN
 
@@ -74,10 +72,6 @@ class Parts(ListModelMixin, RetrieveModelMixin, Resource):
         act, changes = read(PartChange, request, partial=True)
         parts.change_part(pk := self.target(), act, changes=changes)
         return self.reply(pk)
-
-    count = workflow_route(
-        "count", parts.count_part, "Records a stock take.", StockTake, writes=None
-    )
 
 
 class LedgerEntry(s.ModelSerializer[models.LedgerEntry]):

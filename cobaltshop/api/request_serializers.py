@@ -1,6 +1,5 @@
 """What callers send."""
 
-from collections.abc import Callable, Mapping
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -9,44 +8,16 @@ from rest_framework import serializers as s
 from builds.carriers import CARRIERS, LONGEST_NAME
 from builds.evidence.logs import TOOLS
 from builds.models import StressTest
+from cobaltshop.api.fields import Body, Line, Optional, Strict, Text, amount, parsed
 from notifications.models import Call
 from orders import drafts
 from orders.delivery import DELIVERY_METHODS
-from orders.limits import LONGEST_NOTE, LONGEST_WORKSHOP_NOTE
+from orders.limits import LONGEST_WORKSHOP_NOTE
 from orders.postcodes import Zone
+from returns import models
 from sizing.choices import CHOICES
 from sizing.workload import FIELDS, parse_workload
-from workshop import text
-from workshop.errors import Invalid
-
-
-class Text(s.CharField):
-    def __init__(self, max_length: int = LONGEST_NOTE, **kwargs: Any) -> None:
-        super().__init__(max_length=max_length, **kwargs)
-
-    def to_internal_value(self, data: Any) -> str:
-        try:
-            return text.clean_multiline(data, self.max_length or LONGEST_NOTE)
-        except ValueError as error:
-            raise s.ValidationError(str(error)) from None
-
-
-class Optional(Text):
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(required=False, allow_blank=True, **kwargs)
-
-
-class Line(s.CharField):
-    def to_internal_value(self, data: Any) -> str:
-        try:
-            return text.clean_line(data, self.max_length or LONGEST_NOTE)
-        except ValueError as error:
-            raise s.ValidationError(str(error)) from None
-
-
-def amount(**kwargs: Any) -> s.DecimalField:
-    return s.DecimalField(9, 2, min_value=0, **kwargs)
-
+from stock.models.parts import MOST_ON_HAND
 
 # These shapes only document. The shop's own parsers, which every way in shares, do the checking.
 
@@ -137,36 +108,6 @@ class NewOrder(s.Serializer[Any]):
     advised = s.BooleanField(required=False, help_text="The adviser has been through the workload.")
 
 
-def parsed(shape: type[s.Serializer[Any]], parse: Callable[[Any], object], **kwargs: Any) -> Any:
-    @extend_schema_field(shape)
-    class Parsed(s.Field[Any, Any, Any, Any]):
-        def to_internal_value(self, data: Any) -> object:
-            try:
-                return parse(data)
-            except Invalid as error:
-                raise Invalid(error.under(str(self.field_name))) from None
-            except ValueError as error:
-                raise s.ValidationError(str(error)) from None
-
-    return Parsed(**kwargs)
-
-
-class Strict(s.Serializer[Any]):
-    """A misspelt field is an error, so that nothing sent is silently lost."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        given = data if isinstance(data, Mapping) else ()
-        if unknown := [name for name in given if name not in self.fields]:
-            raise Invalid(dict.fromkeys(unknown, "There is no such field."))
-        return super().to_internal_value(data)
-
-
-class Body(Strict):
-    version = s.IntegerField(
-        required=False, help_text="The record's `version` when you read it. A stale one gets 409."
-    )
-
-
 class Question(Strict):
     workload = parsed(Workload, parse_workload, required=False, allow_null=True)
     machine = Optional(max_length=50, allow_null=True)
@@ -184,11 +125,8 @@ class NewModel(Strict):
     config = s.CharField(help_text="The text of the model's config.json.")
 
 
-class Reason(Body):
+class Hold(Body):
     reason = Text()
-
-
-class Hold(Reason):
     until = s.DateField(
         required=False, allow_null=True, help_text="Work goes on from that morning."
     )
@@ -198,11 +136,13 @@ class EndOfHold(Body):
     until = s.DateField(allow_null=True)
 
 
-class PartSwap(Reason):
+class PartSwap(Body):
+    reason = Text()
     part = Optional(max_length=30, help_text="Its SKU, if it is counted. Another is taken for it.")
 
 
-class Cancellation(Reason):
+class Cancellation(Body):
+    reason = Text()
     notify = s.BooleanField(
         required=False,
         help_text="By default, the customer is told only if the order was confirmed.",
@@ -370,10 +310,6 @@ class SupplierClaim(Body):
     )
 
 
-class Quantity(Body):
-    quantity = s.IntegerField(min_value=1, max_value=10_000)
-
-
 class NewDelivery(Strict):
     part = Optional(
         max_length=30, allow_null=True, help_text="A SKU. Without it, this is of cards."
@@ -405,3 +341,16 @@ class Outcome(Body):
         if attrs["outcome"] == Call.Outcome.SWITCH and "machine" not in attrs:
             raise s.ValidationError({"machine": "Say which machine they are switching to."})
         return attrs
+
+
+class Receipt(Body):
+    serial = s.CharField(required=False, help_text="For a past sale whose card is not on record.")
+
+
+class Settlement(Body):
+    outcome = s.ChoiceField(models.Claim.Outcome.values)
+
+
+class StockTake(Body):
+    reason = Text()
+    on_hand = s.IntegerField(min_value=0, max_value=MOST_ON_HAND, help_text="Set aside or not.")

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.db.models import EmailField, TimeField
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 from rest_framework.fields import SkipField
 
@@ -12,6 +11,7 @@ from builds import models as builds
 from builds.evidence.findings import Outcome
 from builds.stages import Stage
 from cobaltshop.api import request_serializers
+from cobaltshop.api.fields import BlankAsNull, Body, ClockTime, PastedEmail, Strict, stored
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_of
 from notifications import models as notifications
@@ -22,7 +22,6 @@ from sizing.memory import Fit
 from stock import models as stock
 from workshop import models as workshop
 from workshop.calendar import local_date
-from workshop.emails import parse_email
 
 
 class Need(s.Serializer[Any]):
@@ -81,16 +80,6 @@ class Assessment(s.Serializer[Any]):
     workload = request_serializers.Workload(required=False)
     sized_as = SizedAs(required=False, allow_null=True)
     understood = Understood(many=True, required=False)
-
-
-def stored(shape: type[s.Serializer[Any]], source: str) -> Any:
-    """JSON that the database already holds in this shape."""
-    return extend_schema_field(shape)(type("Stored", (s.JSONField,), {}))(source=source)
-
-
-class BlankAsNull(s.CharField):
-    def to_representation(self, value: str) -> Any:
-        return value or None
 
 
 class Availability(s.Serializer[Any]):
@@ -353,23 +342,7 @@ class Message(s.Serializer[notifications.Message]):
     sent_at = s.DateTimeField(allow_null=True)
 
 
-@extend_schema_field({"type": "string", "pattern": r"^\d\d:\d\d(:\d\d)?$", "example": "17:30:00"})
-class ClockTime(s.TimeField):
-    """London's clock. The schema's own `time` format would demand an offset."""
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(format="%H:%M:%S", **kwargs)
-
-
-class PastedEmail(s.EmailField):
-    def to_internal_value(self, data: Any) -> str:
-        try:
-            return parse_email(data)
-        except ValueError as error:
-            raise s.ValidationError(str(error)) from None
-
-
-class Workshop(request_serializers.Body, s.ModelSerializer[workshop.Workshop]):
+class Workshop(Body, s.ModelSerializer[workshop.Workshop]):
     serializer_field_mapping = s.ModelSerializer.serializer_field_mapping | {
         TimeField: ClockTime,
         EmailField: PastedEmail,
@@ -380,7 +353,7 @@ class Workshop(request_serializers.Body, s.ModelSerializer[workshop.Workshop]):
         exclude = ["id", "sizing_chosen", "learned_margins"]
 
 
-class PassMarks(request_serializers.Strict, s.ModelSerializer[builds.PassMarks]):
+class PassMarks(Strict, s.ModelSerializer[builds.PassMarks]):
     class Meta:
         model = builds.PassMarks
         exclude = ["id"]

@@ -10,26 +10,14 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from cobaltshop.api.request_serializers import Body, Reason, SupplierClaim
-from cobaltshop.api.response_serializers import BlankAsNull
-from cobaltshop.api.views import Resource, read, workflow_route
+from cobaltshop.admin.actions.returns import CLAIM, RETURN
+from cobaltshop.api.fields import BlankAsNull
+from cobaltshop.api.request_serializers import SupplierClaim
+from cobaltshop.api.views import Resource, read
 from cobaltshop.selectors import returns as selectors
-from cobaltshop.workflows import claims, returns
+from cobaltshop.workflows import claims
 from returns import models
 from workshop.models import Role, Workshop
-
-
-class NewReturn(Reason):
-    kind = s.ChoiceField(models.Return.Kind.values)
-
-
-class Receipt(Body):
-    serial = s.CharField(required=False, help_text="For a past sale whose card is not on record.")
-
-
-class Decision(Body):
-    outcome = s.ChoiceField(models.Return.Outcome.values)
-    cause = s.ChoiceField(models.Return.Cause.values, required=False, allow_blank=True)
 
 
 class Deadlines(s.Serializer[Any]):
@@ -70,18 +58,8 @@ class Returns(ListModelMixin, RetrieveModelMixin, Resource):
     reads, writes = None, Role.SALES
     queryset = selectors.returns()
     serializer_class = Return
+    action_set = RETURN
     filterset_class = ReturnFilter
-
-    accept = workflow_route("accept", returns.accept, "Books one that the customer asked for.")
-    receive = workflow_route(
-        "receive", returns.receive, "The machine is here.", Receipt, writes=None
-    )
-    undo_receipt = workflow_route(
-        "undo-receipt", returns.undo_receipt, "It has not arrived after all.", writes=None
-    )
-    decide = workflow_route("decide", returns.decide, "Queues any work, as `work`.", Decision)
-    refunded = workflow_route("refunded", returns.mark_refunded, "The refund has been paid.")
-    cancel = workflow_route("cancel", returns.cancel, "It stays with its customer.", Reason)
 
 
 class Claim(s.Serializer[models.Claim]):
@@ -93,10 +71,6 @@ class Claim(s.Serializer[models.Claim]):
     sent_at = s.DateTimeField()
     delivery = s.IntegerField(source="delivery_id", allow_null=True, help_text="Its replacement's.")
     status = s.CharField(help_text=f"`owed`, or one of: {', '.join(models.Claim.Outcome.values)}.")
-
-
-class Settlement(Body):
-    outcome = s.ChoiceField(models.Claim.Outcome.values)
 
 
 class ClaimFilter(filters.FilterSet):  # type: ignore[misc]
@@ -114,6 +88,7 @@ class Claims(ListModelMixin, RetrieveModelMixin, Resource):
     reads = writes = None
     queryset = models.Claim.objects.select_related("card", "delivery")
     serializer_class = Claim
+    action_set = CLAIM
     filterset_class = ClaimFilter
 
     @extend_schema(request=SupplierClaim)
@@ -121,5 +96,3 @@ class Claims(ListModelMixin, RetrieveModelMixin, Resource):
         act, values = read(SupplierClaim, request)
         claims.change_claim(int(pk), act, **values)
         return self.reply(int(pk))
-
-    settle = workflow_route("settle", claims.settle_claim, "Nothing more is owed.", Settlement)

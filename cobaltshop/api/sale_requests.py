@@ -4,7 +4,8 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from cobaltshop.api.request_serializers import Body, Extras, Line, Optional, Strict, Text, amount
+from cobaltshop.api.fields import Body, Line, Optional, Strict, Text, amount
+from cobaltshop.api.request_serializers import Extras
 from cobaltshop.selectors import sales
 from notifications.models import Message
 from orders import limits
@@ -54,11 +55,6 @@ class NewMessage(Body):
     text = Text()
     channel = s.ChoiceField(Message.Channel.values, required=False)
     answers_question = s.BooleanField(required=False, help_text="Closes the order's enquiry call.")
-
-
-class NewCall(Body):
-    due_date = s.DateField()
-    about = Text()
 
 
 class Period(Strict):

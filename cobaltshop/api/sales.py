@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from cobaltshop.api import response_serializers, sale_requests
-from cobaltshop.api.request_serializers import Strict
+from cobaltshop.api.fields import Strict
 from cobaltshop.api.views import Resource, read
 from cobaltshop.downloads import quote_file, sales_file
 from cobaltshop.selectors.sales import Period

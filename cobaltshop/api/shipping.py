@@ -15,13 +15,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from builds.carriers import CARRIERS, OTHER
-from cobaltshop.api.request_serializers import Line, Strict
-from cobaltshop.api.response_serializers import BlankAsNull
-from cobaltshop.api.views import Resource, read, workflow_route
+from cobaltshop.admin.actions.shipping import WRITE_BACK
+from cobaltshop.api.fields import BlankAsNull, Line, Strict
+from cobaltshop.api.views import Resource, read
 from cobaltshop.downloads import labels_file
 from cobaltshop.import_export.labels import Outgoing, outgoing
 from cobaltshop.selectors import shipments
-from cobaltshop.workflows import courier_files, write_backs
+from cobaltshop.workflows import courier_files
 from shipping import labels, models, reports
 from workshop.models import Role
 from workshop.sheets.tables import ReadOptions, read_headings
@@ -69,9 +69,7 @@ class WriteBacks(ListModelMixin, RetrieveModelMixin, Resource):
     reads = writes = Role.SALES
     queryset = models.WriteBack.objects.select_related("shipment__order")
     serializer_class = WriteBack
-
-    retry = workflow_route("retry", write_backs.try_again, "Tries again at once.")
-    dismiss = workflow_route("dismiss", write_backs.dismiss, "Stops trying.")
+    action_set = WRITE_BACK
 
 
 class LabelQuery(s.Serializer[Any]):

@@ -4,9 +4,10 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from cobaltshop.admin.actions.stock import CARD, DELIVERY
 from cobaltshop.api import request_serializers, response_serializers
-from cobaltshop.api.views import Resource, act_of, read, workflow_route
-from cobaltshop.workflows import parts, stock
+from cobaltshop.api.views import Resource, act_of, read
+from cobaltshop.workflows import stock
 from stock.models import Card, Delivery
 from workshop.models import Role
 
@@ -20,6 +21,7 @@ class Cards(ListModelMixin, RetrieveModelMixin, Resource):
     reads, writes = None, Role.BUILDER
     queryset = Card.objects.all()
     serializer_class = response_serializers.Card
+    action_set = CARD
     filterset_class = CardFilter
 
     @extend_schema(request=request_serializers.NewCard)
@@ -34,46 +36,12 @@ class Cards(ListModelMixin, RetrieveModelMixin, Resource):
         stock.strike_off_card(int(pk), act_of(request))
         return Response(status=204)
 
-    serial = workflow_route(
-        "serial", stock.correct_serial, "Corrects a mistyped serial.", request_serializers.Serial
-    )
-    forget_uuid = workflow_route(
-        "forget-uuid", stock.forget_uuid, "Voids its checks too.", request_serializers.Reason
-    )
-    quarantine = workflow_route(
-        "quarantine", stock.quarantine_card, "It is faulty.", request_serializers.Reason
-    )
-    send_back = workflow_route(
-        "send-back",
-        stock.return_card,
-        "From quarantine to its supplier, who then owes for it.",
-        request_serializers.SupplierClaim,
-    )
-    restock = workflow_route(
-        "restock", stock.restock_card, "It is good after all.", request_serializers.Reason
-    )
-    delivery = workflow_route(
-        "delivery",
-        stock.change_card_delivery,
-        "Corrects the delivery that it came in.",
-        request_serializers.CardDelivery,
-    )
-    cost = workflow_route(
-        "cost",
-        stock.change_card_cost,
-        "Records what this card cost.",
-        request_serializers.CardCost,
-        writes=Role.SALES,
-    )
-    take_out = workflow_route(
-        "take-out", stock.take_out_card, "It is out of a machine that was cancelled or taken back."
-    )
-
 
 class Deliveries(ListModelMixin, RetrieveModelMixin, Resource):
     reads, writes = None, Role.SALES
     queryset = Delivery.objects.select_related("part")
     serializer_class = response_serializers.Delivery
+    action_set = DELIVERY
 
     @extend_schema(request=request_serializers.NewDelivery)
     def create(self, request: Request) -> Response:
@@ -87,18 +55,3 @@ class Deliveries(ListModelMixin, RetrieveModelMixin, Resource):
         """Replans. Customers whose dates slip are told after 30 minutes."""
         act, values = read(request_serializers.DeliveryChange, request)
         return self.reply(stock.save_delivery(int(pk), act, changes=values).pk)
-
-    receive = workflow_route(
-        "receive",
-        parts.receive_parts,
-        "Puts counted parts on the shelf.",
-        request_serializers.Quantity,
-        writes=None,
-    )
-    take_back = workflow_route(
-        "take-back",
-        parts.take_back_receipt,
-        "For parts that were received by mistake.",
-        request_serializers.Quantity,
-        writes=None,
-    )

@@ -11,9 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
+from cobaltshop.api.bodies import body_of
 from cobaltshop.api.parsers import BODY_LIMIT
-from cobaltshop.api.request_serializers import Body, Strict
 from workshop.acts import Act
+from workshop.declarations.action import ActionSet
+from workshop.declarations.action_forms import ActionForm
 from workshop.models import Role
 
 
@@ -36,6 +38,21 @@ class Resource(GenericViewSet[Any]):
     writes: Role | None = Role.OWNER
     body_limit = BODY_LIMIT
     lookup_value_regex = "[0-9]{1,18}"
+    # Each of its actions that has a route gets it here, under the record's address.
+    action_set: ActionSet[Any] | None = None
+
+    def __init_subclass__(cls) -> None:
+        for each in cls.action_set.actions if cls.action_set else []:
+            if route := each.route:
+                body = route.body or each.form or ActionForm
+                view = workflow_route(
+                    route.path or each.name,
+                    each.workflow,
+                    route.summary,
+                    body_of(body) if issubclass(body, ActionForm) else body,
+                    each.role,
+                )
+                setattr(cls, view.__name__, view)
 
     def target(self) -> int:
         """The id of the record in the address."""
@@ -47,7 +64,11 @@ class Resource(GenericViewSet[Any]):
 
 
 def workflow_route(
-    path: str, workflow: Callable[..., object], summary: str, body: type[Strict] = Body, **view: Any
+    path: str,
+    workflow: Callable[..., object],
+    summary: str,
+    body: type[serializers.Serializer[Any]],
+    role: Role | None,
 ) -> Any:
     """A POST route that passes its body to one workflow and returns the record."""
 
@@ -57,5 +78,7 @@ def workflow_route(
         workflow(pk, act, **values)
         return self.reply(pk)
 
-    post.__name__, post.__doc__ = view.pop("name", path.replace("-", "_")), summary
-    return extend_schema(request=body)(action(["POST"], True, url_path=path, **view)(post))
+    # Without the prefix, `dispatch` would replace the method that routes every request.
+    post.__name__, post.__doc__ = f"post_{path.replace('-', '_')}", summary
+    routed = action(["POST"], True, url_path=path, url_name=path, writes=role)(post)
+    return extend_schema(request=body)(routed)

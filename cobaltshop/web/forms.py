@@ -1,11 +1,11 @@
 from django import forms
 
-from cobaltshop.forms import ParsedField, ShopForm, email_field, text_area
 from orders.drafts import Contact
 from orders.limits import LONGEST_PO_NUMBER
 from orders.references import parse_reference
 from returns.models import Return
 from workshop.emails import parse_email
+from workshop.forms import ParsedField, ShopForm, TextArea, email_field
 from workshop.phones import parse_phone
 from workshop.text import clean_line
 
@@ -23,7 +23,7 @@ class CallMeForm(ShopForm):
         widget=forms.TelInput({"autocomplete": "tel"}),
     )
     email = email_field(label="Email (optional)", attrs={"autocomplete": "email"})
-    said = text_area("Anything to add? (optional)", required=False, limit=1000)
+    said = TextArea("Anything to add? (optional)", required=False, limit=1000)
 
     @property
     def contact(self) -> Contact:
@@ -31,12 +31,12 @@ class CallMeForm(ShopForm):
 
 
 class QuestionForm(ShopForm):
-    question = text_area("Your question", limit=1000)
+    question = TextArea("Your question", limit=1000)
 
 
 class ReturnForm(ShopForm):
     kind = forms.ChoiceField(label="Why?", choices=[("", "Choose…"), *Return.Kind.choices])
-    reason = text_area("Tell us what has happened", limit=1000)
+    reason = TextArea("Tell us what has happened", limit=1000)
 
 
 class AcceptForm(ShopForm):

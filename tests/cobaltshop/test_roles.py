@@ -17,9 +17,8 @@ from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 
 from builds.stages import Stage
-from cobaltshop.admin.actions import ACTION_SETS
-from cobaltshop.admin.actions.base import Action
 from cobaltshop.admin.urls import site
+from cobaltshop.registry.actions import ACTION_SETS
 from cobaltshop.workflows import orders, returns, sizing
 from cobaltshop.workflows.shop import add_time_off
 from harness.samples import UNDERSIZED
@@ -28,6 +27,7 @@ from returns.models import Claim
 from shipping.models import WriteBack
 from tests.sale.selling import quoted, stock_the_catalogue
 from tests.sizing.configs import LLAMA_8B
+from workshop.declarations.action import Action, Button
 from workshop.models import Role
 
 OWNER = {"owner"}
@@ -212,7 +212,7 @@ def test_every_button_lets_in_only_its_roles(records, browsers):
 
 @pytest.mark.parametrize("role", [Role.SALES, Role.BUILDER])
 def test_a_new_button_fails_until_its_roles_are_listed(records, browsers, monkeypatch, role):
-    refund = Action(name="refund", label="Refund", role=role, workflow=lambda pk, act: None)
+    refund = Action("refund", button=Button("Refund"), role=role, workflow=lambda pk, act: None)
     monkeypatch.setitem(ACTION_SETS, "order", replace(ACTION_SETS["order"], actions=[refund]))
     with pytest.raises(AssertionError, match="order/refund"):
         check_buttons(browsers)

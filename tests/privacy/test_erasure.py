@@ -5,9 +5,9 @@ from base64 import b64decode
 import pytest
 from django.utils import timezone
 
-from cobaltshop.admin.actions import ACTION_SETS
 from cobaltshop.admin.site import MENU, site
 from cobaltshop.api.urls import router
+from cobaltshop.registry.actions import ACTION_SETS
 from cobaltshop.workflows import calls, correspondence, privacy
 from cobaltshop.workflows.webshops import process_inbox
 from notifications.models import Call, Message, OptOut
@@ -74,7 +74,7 @@ def test_every_page_and_route_still_opens(shop, customer, owner, api, client):
         pages += [listing, *(f"{listing}{row.pk}/change/" for row in model.objects.all())]
     for kind, subject in ACTION_SETS.items():
         for row in subject.model.objects.all()[:2] if subject.model else []:
-            offered = [action for action in subject.actions if action.offered(row)]
+            offered = [action for action in subject.actions if action.allowed(row)]
             pages += [f"/admin/do/{kind}/{row.pk}/{action.name}/" for action in offered]
     pages += [order.tracking_path for order in Order.objects.all()]
     replies = {page: owner.get(page, follow=True) for page in pages}

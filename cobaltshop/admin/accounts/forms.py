@@ -7,7 +7,7 @@ from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 
 from cobaltshop.admin.site import staff
-from cobaltshop.forms import ShopForm, email_field
+from workshop.forms import ShopForm, email_field
 
 
 class SignInForm(AuthenticationForm):

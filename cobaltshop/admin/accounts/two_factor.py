@@ -16,11 +16,11 @@ from cobaltshop.admin.accounts.forms import FirstCodeAndPasswordForm, FirstCodeF
 from cobaltshop.admin.accounts.sign_in import start_again
 from cobaltshop.admin.links import page
 from cobaltshop.admin.site import site, staff
-from cobaltshop.forms import ShopForm
 from cobaltshop.selectors import sign_ins
 from cobaltshop.workflows import accounts
 from workshop.acts import Act
 from workshop.errors import Invalid
+from workshop.forms import ShopForm
 from workshop.models import User
 
 # This is long enough for a reload or a second tap not to lose them.

@@ -9,24 +9,18 @@ from builds import stages
 from builds.models import Build, MemoryCheck
 from builds.stages import Move, Stage
 from cobaltshop.admin.actions import returns, shipping
-from cobaltshop.admin.actions.base import (
-    Action,
-    ActionForm,
-    ActionSet,
-    ReasonForm,
-    ScanField,
-    day_picker,
-)
 from cobaltshop.admin.links import action_page, page_of
+from cobaltshop.api import request_serializers
 from cobaltshop.policies import card_swaps, return_rules
 from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import CountedParts
 from cobaltshop.workflows import building, checking, extras, stock
 from stock.models import Card
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm, ReasonForm
+from workshop.forms import ScanField, day_picker
 from workshop.models import Role
 from workshop.text import sanitise, without_scanner_marks
-
-BUILDER = Role.BUILDER
 
 
 class MemoryForm(ActionForm):
@@ -190,161 +184,192 @@ def _about_undo(build: Build) -> str:
 
 _FORWARD: list[Action[Build]] = [
     Action(
-        name="read-change",
-        label="Read the change",
-        role=BUILDER,
+        "read-change",
         workflow=extras.read_change,
-        offered=lambda build: build.unread_change,
+        role=Role.BUILDER,
+        allowed=lambda build: build.unread_change,
         form=ChangeForm,
-        panel="change.html",
-        submit_label="I have read it",
-        tone="main",
+        button=Button(
+            "Read the change", tone="main", template="change.html", submit_label="I have read it"
+        ),
+        route=Route(
+            "Says that a builder has read the change to its extras or note.",
+            body=request_serializers.ChangeRead,
+        ),
     ),
     Action(
-        name="start",
-        label="Start assembly",
-        role=BUILDER,
+        "start",
         workflow=building.start,
-        offered=_may(stages.START),
-        tone="main",
+        role=Role.BUILDER,
+        allowed=_may(stages.START),
+        button=Button("Start assembly", tone="main"),
+        route=Route("Starts assembly. It needs a card and no hold."),
     ),
     Action(
-        name="assembled",
-        label="Mark as assembled",
-        role=BUILDER,
+        "assembled",
         workflow=building.finish_assembly,
-        offered=_may(stages.ASSEMBLED),
-        tone="main",
+        role=Role.BUILDER,
+        allowed=_may(stages.ASSEMBLED),
+        button=Button("Mark as assembled", tone="main"),
+        route=Route("Moves it on to the memory check."),
     ),
     Action(
-        name="memory",
-        label="Check memory",
-        role=BUILDER,
+        "memory",
         workflow=checking.check_memory,
-        offered=_may(stages.CHECK_MEMORY),
+        role=Role.BUILDER,
+        allowed=_may(stages.CHECK_MEMORY),
         form=MemoryForm,
-        tone="main",
-        warning=_memory_warning,
+        button=Button("Check memory", tone="main", warning=_memory_warning),
+        route=Route(
+            "A pass moves it on to its test.", body=request_serializers.Memory, path="memory-check"
+        ),
     ),
     Action(
-        name="test",
-        label="Start stress test",
-        role=BUILDER,
+        "test",
         workflow=checking.start_test,
-        offered=lambda build: _may(stages.START_TEST)(build) and not build.running_test,
-        tone="main",
+        role=Role.BUILDER,
+        allowed=lambda build: _may(stages.START_TEST)(build) and not build.running_test,
+        button=Button("Start stress test", tone="main"),
+        route=Route("Starts a 24-hour run.", body=request_serializers.Bench, path="stress-tests"),
     ),
     Action(
-        name="pack",
-        label="Mark as checked and packed",
-        role=BUILDER,
+        "pack",
         workflow=building.pack,
-        offered=_may(stages.PACK),
+        role=Role.BUILDER,
+        allowed=_may(stages.PACK),
         form=PackForm,
-        one_click=lambda build: not build.item.has_instructions,
-        about="Tick off each of these against the machine.",
-        tone="main",
+        button=Button(
+            "Mark as checked and packed",
+            tone="main",
+            about="Tick off each of these against the machine.",
+            one_click=lambda build: not build.item.has_instructions,
+        ),
+        route=Route(
+            "Records the final check, and makes it ready.", body=request_serializers.Packing
+        ),
     ),
 ]
 
 _SETBACKS: list[Action[Build]] = [
     Action(
-        name="take-card",
-        label="Take a waiting build's card",
-        role=None,
+        "take-card",
         workflow=stock.take_spare_card,
-        offered=card_swaps.build_with_spare_card,
+        role=None,
+        allowed=card_swaps.build_with_spare_card,
         form=ActionForm,
-        about=_about_spare_card,
-        tone="main",
         previews_slips=True,
+        button=Button("Take a waiting build's card", tone="main", about=_about_spare_card),
+        route=Route("From an unstarted build, after its own failed."),
     ),
     Action(
-        name="fit-card",
-        label="Scan its card",
-        role=BUILDER,
+        "fit-card",
         workflow=stock.fit_card,
-        offered=card_swaps.may_scan_card,
+        role=Role.BUILDER,
+        allowed=card_swaps.may_scan_card,
         form=CardScanForm,
-        about=lambda build: (
-            f"Its card is {build.card or 'not yet chosen'}. If you scan a different one, "
-            "the two cards change places."
-        ),
-        warning=_swap_warning,
         previews_slips=True,
+        button=Button(
+            "Scan its card",
+            about=lambda build: (
+                f"Its card is {build.card or 'not yet chosen'}. If you scan a different one, "
+                "the two cards change places."
+            ),
+            warning=_swap_warning,
+        ),
+        route=Route("Says which card is really in it.", body=request_serializers.FittedCard),
     ),
     Action(
-        name="hold",
-        label="Put on hold",
-        role=None,
+        "hold",
         workflow=building.hold,
-        offered=lambda build: build.is_open and not build.hold_reason,
+        role=None,
+        allowed=lambda build: build.is_open and not build.hold_reason,
         form=HoldForm,
-        about="It keeps its place. The customer sees that it is on hold, but not why.",
+        button=Button(
+            "Put on hold",
+            about="It keeps its place. The customer sees that it is on hold, but not why.",
+        ),
+        route=Route("Stops new work on it.", body=request_serializers.Hold),
     ),
     Action(
-        name="hold-until",
-        label="Change when the hold ends",
-        role=None,
+        "hold-until",
         workflow=building.change_end_of_hold,
-        offered=lambda build: build.hold_reason,
+        role=None,
+        allowed=lambda build: build.hold_reason,
         form=EndOfHoldForm,
+        button=Button("Change when the hold ends"),
+        route=Route("Changes when its hold ends.", body=request_serializers.EndOfHold),
     ),
     Action(
-        name="release",
-        label="Release hold",
-        role=None,
+        "release",
         workflow=building.release,
-        offered=lambda b: b.hold_reason,
+        role=None,
+        allowed=lambda b: b.hold_reason,
         form=ReasonForm,
+        button=Button("Release hold"),
+        route=Route("Lifts a staff hold."),
     ),
     Action(
-        name="pass-card-on",
-        label="Give card to next build",
-        role=None,
+        "pass-card-on",
         workflow=stock.pass_card_on,
-        offered=lambda build: (
+        role=None,
+        allowed=lambda build: (
             build.is_held and build.card and not (build.is_started or build.card.is_used)
         ),
         form=ActionForm,
-        about="The card goes to the first build that is waiting for one. This one keeps its place.",
-    ),
-    Action(
-        name="swap-card",
-        label="Card is faulty",
-        role=BUILDER,
-        workflow=stock.swap_card,
-        offered=lambda build: build.is_open and build.card,
-        form=ReasonForm,
-        about=(
-            "The card is quarantined. This build gets the next one, and needs both checks again. "
-            "Builds that are waiting for a card move back, and may be late."
+        button=Button(
+            "Give card to next build",
+            about=(
+                "The card goes to the first build that is waiting for one. This one keeps its "
+                "place."
+            ),
         ),
-        caution=checks_lost,
-        next_page=offer_spare_card,
+        route=Route("From a held build."),
     ),
     Action(
-        name="swap-part",
-        label="Swap another part",
-        role=BUILDER,
+        "swap-card",
+        workflow=stock.swap_card,
+        role=Role.BUILDER,
+        allowed=lambda build: build.is_open and build.card,
+        form=ReasonForm,
+        button=Button(
+            "Card is faulty",
+            about=(
+                "The card is quarantined. This build gets the next one, and needs both checks "
+                "again. Builds that are waiting for a card move back, and may be late."
+            ),
+            caution=checks_lost,
+            next_page=offer_spare_card,
+        ),
+        route=Route("Quarantines its card."),
+    ),
+    Action(
+        "swap-part",
         workflow=building.swap_part,
-        offered=lambda build: build.is_open and build.is_started,
+        role=Role.BUILDER,
+        allowed=lambda build: build.is_open and build.is_started,
         form=SwapPartForm,
-        about="It goes back to assembly, and needs both checks again.",
-        caution=checks_lost,
+        button=Button(
+            "Swap another part",
+            about="It goes back to assembly, and needs both checks again.",
+            caution=checks_lost,
+        ),
+        route=Route("Voids its checks.", body=request_serializers.PartSwap),
     ),
     Action(
-        name="undo",
-        label="Undo last stage",
-        role=BUILDER,
+        "undo",
         workflow=building.undo,
-        offered=lambda build: (
+        role=Role.BUILDER,
+        allowed=lambda build: (
             build.stage_before
             and not (build.result_to_undo or return_rules.refusal_to_change_dispatch(build))
         ),
         form=ReasonForm,
-        about=_about_undo,
-        refusal=return_rules.refusal_to_change_dispatch,
+        button=Button(
+            "Undo last stage", about=_about_undo, refusal=return_rules.refusal_to_change_dispatch
+        ),
+        route=Route(
+            "Takes back the last step: a stage, a test's start, or a result entered by hand."
+        ),
     ),
 ]
 

@@ -4,13 +4,14 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet, EditForm
-from cobaltshop.admin.actions.shop import editable, settings_page
+from cobaltshop.admin.actions.shop import settings_page
 from cobaltshop.workflows import catalogue
 from orders import model_rules
 from orders.models import Extra, Machine, Order, Sku
 from stock.models import Part
 from stock.models.parts import MOST_IN_A_MACHINE
+from workshop.declarations.action import Action, ActionSet, Button
+from workshop.declarations.action_forms import ActionForm, EditForm, editable
 from workshop.models import Role
 
 
@@ -111,22 +112,25 @@ MACHINE = ActionSet[Machine](
     model=Machine,
     actions=[
         Action(
-            name="change",
-            label="Change model",
-            role=Role.OWNER,
+            "change",
             workflow=catalogue.change_machine,
+            role=Role.OWNER,
             form=MachineForm,
-            about=_about_changing,
+            button=Button("Change model", about=_about_changing),
         ),
         Action(
-            name="parts",
-            label="Change parts",
-            role=Role.OWNER,
+            "parts",
             workflow=catalogue.change_machine,
-            offered=lambda machine: Part.objects.filter(retired=False).exists(),
+            role=Role.OWNER,
+            allowed=lambda machine: Part.objects.filter(retired=False).exists(),
             form=MachinePartsForm,
-            about="The counted parts in one machine. Builds that have been started keep theirs.",
             previews_slips=True,
+            button=Button(
+                "Change parts",
+                about=(
+                    "The counted parts in one machine. Builds that have been started keep theirs."
+                ),
+            ),
         ),
     ],
     home=settings_page,
@@ -135,39 +139,45 @@ EXTRA = ActionSet[Extra](
     model=Extra,
     actions=[
         Action(
-            name="change",
-            label="Change extra",
-            role=Role.OWNER,
+            "change",
             workflow=catalogue.change_extra,
+            role=Role.OWNER,
             form=ExtraForm,
-            about="Orders and quotes keep the name and the price that it was sold at.",
             previews_slips=True,
+            button=Button(
+                "Change extra",
+                about="Orders and quotes keep the name and the price that it was sold at.",
+            ),
         )
     ],
     home=settings_page,
 )
 NEW_GOODS = ActionSet[None](
-    model=None,
+    name="catalogue",
     actions=[
         Action(
-            name="model",
-            label="Add a model",
-            role=Role.OWNER,
+            "model",
             workflow=catalogue.add_machine,
+            role=Role.OWNER,
             form=NewMachineForm,
-            about=(
-                "It must be built round one RTX 5090. Sizing will recommend it for the jobs that "
-                "its RAM suits best."
+            button=Button(
+                "Add a model",
+                about=(
+                    "It must be built round one RTX 5090. Sizing will recommend it for the jobs "
+                    "that its RAM suits best."
+                ),
             ),
         ),
         Action(
-            name="extra",
-            label="Add an extra",
-            role=Role.OWNER,
+            "extra",
             workflow=catalogue.add_extra,
+            role=Role.OWNER,
             form=NewExtraForm,
-            about="Something fitted to a machine or done to it, such as a second SSD.",
-            warning=_if_mapped_elsewhere,
+            button=Button(
+                "Add an extra",
+                about="Something fitted to a machine or done to it, such as a second SSD.",
+                warning=_if_mapped_elsewhere,
+            ),
         ),
     ],
     home=settings_page,

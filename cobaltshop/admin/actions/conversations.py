@@ -4,17 +4,19 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.admin.actions.base import Action, ActionForm, day_picker
-from cobaltshop.forms import text_area
+from cobaltshop.api import sale_requests
 from cobaltshop.workflows import calls, correspondence
 from notifications.models import Call, Message
 from orders.models import Order
+from workshop.declarations.action import Action, Button, Route
+from workshop.declarations.action_forms import ActionForm
+from workshop.forms import TextArea, day_picker
 from workshop.models import Role
 from workshop.phones import format_phone
 
 
 class WriteForm(ActionForm):
-    text = text_area(
+    text = TextArea(
         "Message", help_text="The shop adds the greeting, its name and a link to their order."
     )
 
@@ -36,13 +38,13 @@ class WriteForm(ActionForm):
             )
 
 
-class CallForm(ActionForm):
+class NewCallForm(ActionForm):
     due_date = forms.DateField(
         label="Call on",
         widget=day_picker(),
         help_text="It is on Today from that day, or from the next working day.",
     )
-    about = text_area("What is it about?")
+    about = TextArea("What is it about?")
 
 
 def _can_be_reached(order: Order) -> bool:
@@ -51,23 +53,26 @@ def _can_be_reached(order: Order) -> bool:
 
 CONVERSING: list[Action[Order]] = [
     Action(
-        name="write",
-        label="Write to the customer",
-        role=Role.SALES,
+        "write",
         workflow=correspondence.write_to_customer,
-        offered=_can_be_reached,
+        role=Role.SALES,
+        allowed=_can_be_reached,
         form=WriteForm,
-        warning=lambda message: message.reason and f"Saved, but not sent. {message.reason}",
-        done="Your message about {} is on its way.",
-        on_record_page=False,
+        button=Button(
+            "Write to the customer",
+            warning=lambda message: message.reason and f"Saved, but not sent. {message.reason}",
+            done="Your message about {} is on its way.",
+            on_record_page=False,
+        ),
+        route=Route("Writes to the customer.", body=sale_requests.NewMessage, path="messages"),
     ),
     Action(
-        name="call",
-        label="Add a call",
-        role=Role.SALES,
+        "call",
         workflow=calls.add_call,
-        offered=_can_be_reached,
-        form=CallForm,
-        on_record_page=False,
+        role=Role.SALES,
+        allowed=_can_be_reached,
+        form=NewCallForm,
+        button=Button("Add a call", on_record_page=False),
+        route=Route("Adds a call for a day.", path="calls"),
     ),
 ]

@@ -4,14 +4,17 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet
 from cobaltshop.admin.links import page_of
-from cobaltshop.forms import ParsedField
+from cobaltshop.api import request_serializers
+from cobaltshop.api.fields import Body, Strict
 from cobaltshop.selectors.doubtful_customers import lookalikes
 from cobaltshop.workflows import customers, privacy
 from orders.models import Customer, Order
 from orders.references import parse_reference
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid
+from workshop.forms import ParsedField
 from workshop.models import Role
 
 NEW_CUSTOMER = "new"
@@ -70,37 +73,44 @@ CUSTOMER = ActionSet[Customer](
     model=Customer,
     actions=[
         Action(
-            name="merge",
-            label="Merge with another customer",
-            role=Role.SALES,
+            "merge",
             workflow=customers.merge_customers,
-            offered=lambda customer: not customer.erased_at,
-            form=MergeForm,
-            about=lambda customer: (
-                f"For one person with two records. This one stays ({customer.contact}), and takes "
-                "the other's orders. Each order keeps its own contact details."
-            ),
-        ),
-        Action(
-            name="checked",
-            label="This record is right",
             role=Role.SALES,
-            workflow=customers.mark_checked,
-            offered=lambda customer: not customer.checked_at,
+            allowed=lambda customer: not customer.erased_at,
+            form=MergeForm,
+            button=Button(
+                "Merge with another customer",
+                about=lambda customer: (
+                    f"For one person with two records. This one stays ({customer.contact}), and "
+                    "takes the other's orders. Each order keeps its own contact details."
+                ),
+            ),
+            route=Route("Takes a duplicate's orders.", body=request_serializers.Duplicate),
         ),
         Action(
-            name="erase",
-            label="Erase personal data",
-            role=Role.OWNER,
+            "checked",
+            workflow=customers.mark_checked,
+            role=Role.SALES,
+            allowed=lambda customer: not customer.checked_at,
+            button=Button("This record is right"),
+            route=Route("Takes it off the doubtful list.", body=Strict),
+        ),
+        Action(
+            "erase",
             workflow=privacy.erase_customer,
-            offered=lambda customer: not customer.erased_at,
+            role=Role.OWNER,
+            allowed=lambda customer: not customer.erased_at,
             form=ErasureForm,
-            about=(
-                "Their name, contact details, addresses, notes, messages and calls are blanked, "
-                "and their tracking links stop working. Machines, prices, dates, serials and "
-                "parcel numbers stay."
+            button=Button(
+                "Erase personal data",
+                tone="danger",
+                about=(
+                    "Their name, contact details, addresses, notes, messages and calls are "
+                    "blanked, and their tracking links stop working. Machines, prices, dates, "
+                    "serials and parcel numbers stay."
+                ),
             ),
-            tone="danger",
+            route=Route("Erases their personal data, for good.", body=Body),
         ),
     ],
     home=page_of,

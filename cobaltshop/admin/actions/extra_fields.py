@@ -6,14 +6,14 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.forms import ShopForm, text_area
 from orders.limits import LONGEST_WORKSHOP_NOTE, MOST_EXTRAS
 from orders.models import Extra
+from workshop.forms import ShopForm, TextArea
 from workshop.money import pounds
 
 
 def workshop_note_field() -> forms.CharField:
-    return text_area(
+    return TextArea(
         "Note for the workshop",
         required=False,
         limit=LONGEST_WORKSHOP_NOTE,

@@ -6,17 +6,19 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet, amount_field
 from cobaltshop.admin.actions.extra_fields import how_many_field, workshop_note_field
 from cobaltshop.admin.actions.money import if_invoiced_or_paid
 from cobaltshop.admin.actions.orders import CancelForm, who_is_told
 from cobaltshop.admin.links import page_of
-from cobaltshop.forms import text_area
+from cobaltshop.api import request_serializers, sale_requests
 from cobaltshop.selectors import records
 from cobaltshop.workflows import extras, orders, sizing
 from cobaltshop.workload_form import WorkloadForm
 from orders.drafts import ExtraDraft
 from orders.models import Extra, Machine, OrderItem
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm
+from workshop.forms import TextArea, amount_field
 from workshop.models import Role
 from workshop.money import pounds
 
@@ -132,7 +134,7 @@ def _about_extras(item: OrderItem) -> str:
 
 
 class SwitchForm(SwitchPriceForm):
-    reason = text_area("Why?")
+    reason = TextArea("Why?")
 
     def __init__(self, *args: Any, record: OrderItem, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
@@ -150,66 +152,81 @@ ITEM = ActionSet[OrderItem](
     model=OrderItem,
     actions=[
         Action(
-            name="workload",
-            label="Change workload",
-            role=Role.SALES,
+            "workload",
             workflow=sizing.change_workload,
-            offered=records.is_in_shop,
+            role=Role.SALES,
+            allowed=records.is_in_shop,
             form=NewWorkloadForm,
-            about="The machine is assessed again, and what was agreed about it lapses.",
-        ),
-        Action(
-            name="assess",
-            label="Assess by today's rules",
-            role=Role.SALES,
-            workflow=sizing.assess_again,
-            offered=lambda item: records.is_in_shop(item) and item.sizing.workload,
-            form=ActionForm,
-            about=(
-                "What was agreed about this machine lapses. If today's rules doubt that it suits "
-                "the job, a call is raised and the build may be held."
+            button=Button(
+                "Change workload",
+                about="The machine is assessed again, and what was agreed about it lapses.",
             ),
-            on_record_page=False,
+            route=Route("Assesses it again.", body=request_serializers.NewWorkload),
         ),
         Action(
-            name="switch",
-            label="Switch model",
+            "assess",
+            workflow=sizing.assess_again,
             role=Role.SALES,
+            allowed=lambda item: records.is_in_shop(item) and item.sizing.workload,
+            form=ActionForm,
+            button=Button(
+                "Assess by today's rules",
+                about=(
+                    "What was agreed about this machine lapses. If today's rules doubt that it "
+                    "suits the job, a call is raised and the build may be held."
+                ),
+                on_record_page=False,
+            ),
+            route=Route("Assesses it again by today's rules."),
+        ),
+        Action(
+            "switch",
             workflow=sizing.switch_machine,
-            offered=records.is_in_shop,
+            role=Role.SALES,
+            allowed=records.is_in_shop,
             form=SwitchForm,
-            about=_about_switching,
-            caution=lambda item: if_invoiced_or_paid(item.order),
+            button=Button(
+                "Switch model",
+                about=_about_switching,
+                caution=lambda item: if_invoiced_or_paid(item.order),
+            ),
+            route=Route("Changes the model.", body=request_serializers.Switch),
         ),
         Action(
-            name="extras",
-            label="Change extras or note",
-            role=Role.SALES,
+            "extras",
             workflow=extras.change_extras,
-            offered=records.is_in_shop,
+            role=Role.SALES,
+            allowed=records.is_in_shop,
             form=ExtrasForm,
-            about=_about_extras,
-            caution=lambda item: if_invoiced_or_paid(item.order),
+            button=Button(
+                "Change extras or note",
+                about=_about_extras,
+                caution=lambda item: if_invoiced_or_paid(item.order),
+            ),
+            route=Route("Changes its extras or its workshop note.", body=sale_requests.NewExtras),
         ),
         Action(
-            name="price",
-            label="Change price",
-            role=Role.SALES,
+            "price",
             workflow=sizing.change_price,
-            offered=lambda item: not item.work,
+            role=Role.SALES,
+            allowed=lambda item: not item.work,
             form=PriceForm,
-            caution=lambda item: if_invoiced_or_paid(item.order),
+            button=Button("Change price", caution=lambda item: if_invoiced_or_paid(item.order)),
+            route=Route("Records an agreed price.", body=request_serializers.NewPrice),
         ),
         Action(
-            name="cancel",
-            label="Cancel this machine",
-            role=Role.SALES,
+            "cancel",
             workflow=orders.cancel_machine,
-            offered=records.is_in_shop,
+            role=Role.SALES,
+            allowed=records.is_in_shop,
             form=CancelForm,
-            about=lambda item: f"The rest of the order stands. {who_is_told(item)}",
-            caution=lambda item: if_invoiced_or_paid(item.order),
-            tone="danger",
+            button=Button(
+                "Cancel this machine",
+                tone="danger",
+                about=lambda item: f"The rest of the order stands. {who_is_told(item)}",
+                caution=lambda item: if_invoiced_or_paid(item.order),
+            ),
+            route=Route("Cancels this machine alone.", body=request_serializers.Cancellation),
         ),
     ],
     home=lambda item: page_of(item.order),

@@ -5,9 +5,8 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet, amount_field, day_picker
 from cobaltshop.admin.links import page
-from cobaltshop.forms import ParsedField, ShopForm
+from cobaltshop.api import sale_requests
 from cobaltshop.policies.balances import balance_of
 from cobaltshop.selectors import records
 from cobaltshop.selectors.sales import DatedBy, Period
@@ -15,7 +14,10 @@ from cobaltshop.workflows import money
 from orders.limits import LONGEST_INVOICE_NUMBER, LONGEST_VAT_REASON
 from orders.models import Order
 from orders.pricing import NOTHING
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid
+from workshop.forms import ParsedField, ShopForm, amount_field, day_picker
 from workshop.models import Role
 from workshop.money import pounds
 from workshop.text import clean_line
@@ -137,43 +139,49 @@ def _is_a_sale(order: Order) -> bool:
 
 ACCOUNTING: list[Action[Order]] = [
     Action(
-        name="terms",
-        label="Change discount, carriage or VAT",
-        role=Role.SALES,
+        "terms",
         workflow=money.change_terms,
-        offered=_is_a_sale,
+        role=Role.SALES,
+        allowed=_is_a_sale,
         form=TermsForm,
-        caution=if_invoiced_or_paid,
-        on_record_page=False,
+        button=Button(
+            "Change discount, carriage or VAT", caution=if_invoiced_or_paid, on_record_page=False
+        ),
+        route=Route("Changes the discount, carriage or VAT.", body=sale_requests.Terms),
     ),
     Action(
-        name="invoice",
-        label="Record invoice or payment",
-        role=Role.SALES,
+        "invoice",
         workflow=money.record_invoice,
-        offered=lambda order: _is_a_sale(order) or order.invoice_number or order.paid_amount,
+        role=Role.SALES,
+        allowed=lambda order: _is_a_sale(order) or order.invoice_number or order.paid_amount,
         form=InvoiceForm,
-        panel="invoice.html",
-        survives_erasure=True,
-        about="This is only a record. The shop issues no invoices and takes no payments.",
-        on_record_page=False,
+        button=Button(
+            "Record invoice or payment",
+            about="This is only a record. The shop issues no invoices and takes no payments.",
+            template="invoice.html",
+            on_record_page=False,
+            survives_erasure=True,
+        ),
+        route=Route("Records its invoice or payment.", body=sale_requests.Invoice),
     ),
 ]
 
 SALES = ActionSet[None](
-    model=None,
+    name="sales",
     actions=[
         Action(
-            name="invoiced",
-            label="Mark as invoiced",
-            role=Role.OWNER,
+            "invoiced",
             workflow=money.mark_invoiced,
+            role=Role.OWNER,
             form=MarkInvoicedForm,
-            about=(
-                "Do this once Xero has taken the file. Each of these orders that has no invoice "
-                "number is given its own reference as one, as it was in the file."
+            button=Button(
+                "Mark as invoiced",
+                about=(
+                    "Do this once Xero has taken the file. Each of these orders that has no "
+                    "invoice number is given its own reference as one, as it was in the file."
+                ),
+                warning=lambda count: "" if count else "None of those orders needed a number.",
             ),
-            warning=lambda count: "" if count else "None of those orders needed a number.",
         )
     ],
     home=lambda _: page("invoicing"),

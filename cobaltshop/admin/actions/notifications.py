@@ -3,13 +3,14 @@
 from functools import partial
 from typing import Any
 
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet
 from cobaltshop.admin.actions.items import SwitchPriceForm
 from cobaltshop.admin.links import action_page, page, page_of
-from cobaltshop.forms import text_area
 from cobaltshop.templatetags.shop import moment
 from cobaltshop.workflows import calls, correspondence
 from notifications.models import Call, Message
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm
+from workshop.forms import TextArea
 from workshop.models import Role
 
 Outcome = Call.Outcome
@@ -20,7 +21,7 @@ STILL_HELD = (
 
 
 class OutcomeForm(ActionForm):
-    note = text_area("What was agreed?", required=False)
+    note = TextArea("What was agreed?", required=False)
 
 
 class SwitchOutcomeForm(OutcomeForm, SwitchPriceForm):
@@ -41,17 +42,19 @@ def _outcome(
     outcome: Call.Outcome, label: str, *, sizing: bool | None, form: type[ActionForm] = OutcomeForm
 ) -> Action[Call]:
     return Action(
-        name=outcome.value,
-        label=label,
-        role=Role.SALES,
+        outcome.value,
         workflow=partial(calls.resolve_call, outcome=outcome),
-        offered=lambda call: call.is_open and sizing in (None, call.reason == Call.Reason.SIZING),
+        role=Role.SALES,
+        allowed=lambda call: call.is_open and sizing in (None, call.reason == Call.Reason.SIZING),
         form=form,
-        about=_about,
-        tone="plain" if outcome == Outcome.NO_ANSWER else "main",
-        one_click=True,
-        fallback="note",
-        warning=lambda still_held: STILL_HELD if still_held else "",
+        button=Button(
+            label,
+            tone="plain" if outcome == Outcome.NO_ANSWER else "main",
+            about=_about,
+            one_click=True,
+            warning=lambda still_held: STILL_HELD if still_held else "",
+            fallback="note",
+        ),
     )
 
 
@@ -59,16 +62,18 @@ CALL = ActionSet[Call](
     model=Call,
     actions=[
         Action(
-            name="workload",
-            label="Enter the workload",
-            role=Role.SALES,
+            "workload",
             workflow=calls.note_conversation,
-            offered=lambda call: call.is_open and call.reason == Call.Reason.SIZING,
+            role=Role.SALES,
+            allowed=lambda call: call.is_open and call.reason == Call.Reason.SIZING,
             form=OutcomeForm,
-            one_click=True,
-            announces_success=False,
-            next_page=lambda call, back: (
-                action_page(call.item, "workload", back) if call.item else ""
+            button=Button(
+                "Enter the workload",
+                one_click=True,
+                announces_success=False,
+                next_page=lambda call, back: (
+                    action_page(call.item, "workload", back) if call.item else ""
+                ),
             ),
         ),
         _outcome(Outcome.KEEP, "Customer keeps this model", sizing=True),
@@ -76,35 +81,39 @@ CALL = ActionSet[Call](
         _outcome(Outcome.DONE, "Mark as done", sizing=False),
         _outcome(Outcome.NO_ANSWER, "No answer", sizing=None),
         Action(
-            name="note",
-            label="Save the note",
-            role=Role.SALES,
+            "note",
             workflow=calls.add_note,
+            role=Role.SALES,
             # It is only ever another action's fallback.
-            offered=lambda call: False,
+            allowed=lambda call: False,
             form=OutcomeForm,
+            button=Button("Save the note"),
         ),
         Action(
-            name="order",
-            label="Make it an order",
-            role=Role.SALES,
+            "order",
             workflow=calls.note_conversation,
-            offered=lambda call: not call.order_id,
+            role=Role.SALES,
+            allowed=lambda call: not call.order_id,
             form=OutcomeForm,
-            one_click=True,
-            announces_success=False,
-            next_page=lambda call, back: f"{page('phone_order')}?enquiry={call.pk}",
+            button=Button(
+                "Make it an order",
+                one_click=True,
+                announces_success=False,
+                next_page=lambda call, back: f"{page('phone_order')}?enquiry={call.pk}",
+            ),
         ),
         Action(
-            name="quote",
-            label="Make it a quote",
-            role=Role.SALES,
+            "quote",
             workflow=calls.note_conversation,
-            offered=lambda call: not call.order_id,
+            role=Role.SALES,
+            allowed=lambda call: not call.order_id,
             form=OutcomeForm,
-            one_click=True,
-            announces_success=False,
-            next_page=lambda call, back: f"{page('phone_order')}?enquiry={call.pk}&quote=1",
+            button=Button(
+                "Make it a quote",
+                one_click=True,
+                announces_success=False,
+                next_page=lambda call, back: f"{page('phone_order')}?enquiry={call.pk}&quote=1",
+            ),
         ),
     ],
     home=lambda call: page("calls"),
@@ -114,21 +123,22 @@ MESSAGE = ActionSet[Message](
     model=Message,
     actions=[
         Action(
-            name="resend",
-            label="Send again",
-            role=Role.SALES,
+            "resend",
             workflow=correspondence.resend,
-            offered=lambda m: m.can_be_resent,
-            tone="main",
+            role=Role.SALES,
+            allowed=lambda m: m.can_be_resent,
+            button=Button("Send again", tone="main"),
+            route=Route("Sends it again, with today's words and address."),
         ),
         Action(
-            name="dismiss",
-            label="Dismiss",
-            role=Role.SALES,
+            "dismiss",
             workflow=correspondence.dismiss,
-            offered=lambda message: (
+            role=Role.SALES,
+            allowed=lambda message: (
                 message.status == Message.Status.FAILED and not message.dealt_with
             ),
+            button=Button("Dismiss"),
+            route=Route("Takes a failure off the Today page."),
         ),
     ],
     home=page_of,

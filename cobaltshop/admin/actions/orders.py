@@ -7,10 +7,9 @@ from django import forms
 from django.utils import timezone
 
 from cobaltshop.admin.actions import conversations, money, sale
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet, ReasonForm, day_picker
 from cobaltshop.admin.actions.customers import MoveOrderForm
 from cobaltshop.admin.links import page_of
-from cobaltshop.forms import ShopForm, email_field, text_area
+from cobaltshop.api import request_serializers
 from cobaltshop.selectors import records, returns
 from cobaltshop.workflows import building, customers, orders
 from orders.delivery import COLLECTION, DELIVERY, DELIVERY_METHODS
@@ -18,6 +17,9 @@ from orders.drafts import parse_address, parse_contact, parse_details
 from orders.limits import LONGEST_INSTRUCTIONS
 from orders.models import Order, OrderItem
 from orders.postcodes import Zone
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm, ReasonForm
+from workshop.forms import ShopForm, TextArea, day_picker, email_field
 from workshop.models import Role
 from workshop.phones import format_phone
 
@@ -47,7 +49,7 @@ class DetailFields(Part):
         label="Must not arrive before", required=False, widget=day_picker()
     )
     po_number = forms.CharField(label="Purchase order", required=False)
-    notes = text_area("Notes", required=False)
+    notes = TextArea("Notes", required=False)
 
     def details(self, of: type[forms.Form]) -> dict[str, Any]:
         """That form's fields, in the API's request shape."""
@@ -74,7 +76,7 @@ class DeliveryFields(Part):
     together = forms.BooleanField(label="Its machines must all leave together", required=False)
     contact_name = forms.CharField(label="Who takes it, if not the customer", required=False)
     contact_phone = forms.CharField(label="Their phone", required=False, widget=forms.TelInput)
-    instructions = text_area("Delivery instructions", required=False, limit=LONGEST_INSTRUCTIONS)
+    instructions = TextArea("Delivery instructions", required=False, limit=LONGEST_INSTRUCTIONS)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -140,7 +142,7 @@ class AddressForm(ActionForm, AddressFields):
 
 class DetailsForm(ActionForm, DetailFields):
     shipping_method = forms.CharField(required=False)
-    other_goods = text_area(
+    other_goods = TextArea(
         "Other goods to pack", required=False, help_text="They are printed on the packing note."
     )
     field_order = ["needed_by", "not_before", "po_number", "shipping_method"]
@@ -180,7 +182,7 @@ def who_is_told(record: Order | OrderItem) -> str:
 
 
 class NoteForm(ActionForm):
-    note = text_area("Note", help_text="Only staff see it.")
+    note = TextArea("Note", help_text="Only staff see it.")
 
 
 def _has_more_to_send(order: Order) -> bool:
@@ -194,84 +196,106 @@ ORDER = ActionSet[Order](
         *conversations.CONVERSING,
         *money.ACCOUNTING,
         Action(
-            name="note",
-            label="Add a note",
-            role=Role.SALES,
+            "note",
             workflow=orders.add_note,
+            role=Role.SALES,
             form=NoteForm,
+            button=Button("Add a note"),
+            route=Route(
+                "Adds a staff note to the history.", body=request_serializers.Note, path="notes"
+            ),
         ),
         Action(
-            name="contact",
-            label="Change contact",
-            role=Role.SALES,
+            "contact",
             workflow=orders.change_contact,
+            role=Role.SALES,
             form=ContactForm,
+            button=Button("Change contact"),
+            route=Route("Changes who we tell.", body=request_serializers.NewContact),
         ),
         Action(
-            name="address",
-            label="Change address",
-            role=Role.SALES,
+            "address",
             workflow=orders.change_address,
-            offered=_has_more_to_send,
+            role=Role.SALES,
+            allowed=_has_more_to_send,
             form=AddressForm,
+            button=Button("Change address"),
+            route=Route("Changes the address.", body=request_serializers.NewAddress),
         ),
         Action(
-            name="delivery",
-            label="Change delivery",
-            role=Role.SALES,
+            "delivery",
             workflow=orders.change_details,
-            offered=_has_more_to_send,
+            role=Role.SALES,
+            allowed=_has_more_to_send,
             form=DeliveryForm,
-            about="If this moves a promise, the customer is sent the new one.",
+            button=Button(
+                "Change delivery",
+                about="If this moves a promise, the customer is sent the new one.",
+            ),
         ),
         Action(
-            name="details",
-            label="Change details",
-            role=Role.SALES,
+            "details",
             workflow=orders.change_details,
+            role=Role.SALES,
             form=DetailsForm,
-            about="If a not-before date moves the promise, the customer is sent the new one.",
+            button=Button(
+                "Change details",
+                about="If a not-before date moves the promise, the customer is sent the new one.",
+            ),
         ),
         Action(
-            name="customer",
-            label="Move to another customer",
-            role=Role.SALES,
+            "customer",
             workflow=customers.move_order,
+            role=Role.SALES,
             form=MoveOrderForm,
-            about=lambda order: (
-                f"It belongs to {order.customer.contact}. Its own contact details stay as they are."
+            button=Button(
+                "Move to another customer",
+                about=lambda order: (
+                    f"It belongs to {order.customer.contact}. Its own contact details stay as they "
+                    "are."
+                ),
             ),
+            route=Route("Moves it to another customer.", body=request_serializers.OtherCustomer),
         ),
         Action(
-            name="move-up",
-            label="Move to the front",
-            role=Role.OWNER,
+            "move-up",
             workflow=building.move_up,
-            offered=records.builds_in_shop,
+            role=Role.OWNER,
+            allowed=records.builds_in_shop,
             form=ReasonForm,
-            about="If it has no card, it takes an unfitted one from a held build or the back.",
             previews_slips=True,
-        ),
-        Action(
-            name="replace-link",
-            label="Replace tracking link",
-            role=Role.SALES,
-            workflow=orders.replace_link,
-            form=ActionForm,
-            about="The old link stops working, and the customer is sent the new one.",
-        ),
-        Action(
-            name="cancel",
-            label="Cancel order",
-            role=Role.SALES,
-            workflow=orders.cancel_order,
-            offered=lambda order: order.is_open and not order.is_quoted,
-            form=CancelForm,
-            about=lambda order: (
-                f"Every machine that has not left is cancelled. {who_is_told(order)}"
+            button=Button(
+                "Move to the front",
+                about="If it has no card, it takes an unfitted one from a held build or the back.",
             ),
-            caution=money.if_invoiced_or_paid,
-            tone="danger",
+            route=Route("Puts it first in the queue."),
+        ),
+        Action(
+            "replace-link",
+            workflow=orders.replace_link,
+            role=Role.SALES,
+            form=ActionForm,
+            button=Button(
+                "Replace tracking link",
+                about="The old link stops working, and the customer is sent the new one.",
+            ),
+            route=Route("Replaces a leaked tracking link."),
+        ),
+        Action(
+            "cancel",
+            workflow=orders.cancel_order,
+            role=Role.SALES,
+            allowed=lambda order: order.is_open and not order.is_quoted,
+            form=CancelForm,
+            button=Button(
+                "Cancel order",
+                tone="danger",
+                about=lambda order: (
+                    f"Every machine that has not left is cancelled. {who_is_told(order)}"
+                ),
+                caution=money.if_invoiced_or_paid,
+            ),
+            route=Route("Cancels what has not left.", body=request_serializers.Cancellation),
         ),
     ],
     home=page_of,

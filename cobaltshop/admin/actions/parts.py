@@ -5,13 +5,15 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet, EditForm
 from cobaltshop.admin.links import page
-from cobaltshop.forms import text_area, whole_number
+from cobaltshop.api import request_serializers
 from cobaltshop.policies.delay_notices import WAIT_BEFORE_SENDING
 from cobaltshop.workflows import parts, stock
 from stock.models import Delivery, Part
 from stock.models.parts import MOST_ON_HAND
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm, EditForm
+from workshop.forms import TextArea, whole_number
 from workshop.models import Role
 
 
@@ -46,7 +48,7 @@ class PartForm(EditForm):
 
 class CountForm(ActionForm):
     on_hand = _count_field()
-    reason = text_area("Why?", help_text="For example, the monthly count, or one was dropped.")
+    reason = TextArea("Why?", help_text="For example, the monthly count, or one was dropped.")
 
 
 class OnOrderForm(EditForm):
@@ -97,28 +99,33 @@ ABOUT_ORDERING = (
 
 RECEIVING: list[Action[Delivery]] = [
     Action(
-        name="receive",
-        label="Receive",
-        role=None,
+        "receive",
         workflow=parts.receive_parts,
-        offered=lambda delivery: delivery.part_id and delivery.outstanding,
+        role=None,
+        allowed=lambda delivery: delivery.part_id and delivery.outstanding,
         form=ReceiptForm,
-        about=lambda delivery: (
-            f"{delivery.received} of {delivery.quantity} have been received so far. "
-            "Enter how many more have come now. Any others stay on order."
+        button=Button(
+            "Receive",
+            tone="main",
+            about=lambda delivery: (
+                f"{delivery.received} of {delivery.quantity} have been received so far. "
+                "Enter how many more have come now. Any others stay on order."
+            ),
+            done="The parts are on the shelf.",
         ),
-        done="The parts are on the shelf.",
-        tone="main",
+        route=Route("Puts counted parts on the shelf.", body=QuantityForm),
     ),
     Action(
-        name="take-back",
-        label="Take back a receipt",
-        role=None,
+        "take-back",
         workflow=parts.take_back_receipt,
-        offered=lambda delivery: delivery.part_id and delivery.received,
+        role=None,
+        allowed=lambda delivery: delivery.part_id and delivery.received,
         form=QuantityForm,
-        about="For parts that were entered as received and never came.",
         previews_slips=True,
+        button=Button(
+            "Take back a receipt", about="For parts that were entered as received and never came."
+        ),
+        route=Route("For parts that were received by mistake."),
     ),
 ]
 
@@ -126,49 +133,53 @@ PART = ActionSet[Part](
     model=Part,
     actions=[
         Action(
-            name="order",
-            label="Record some on order",
-            role=Role.SALES,
+            "order",
             workflow=_order_more,
-            offered=lambda part: not part.retired,
+            role=Role.SALES,
+            allowed=lambda part: not part.retired,
             form=OnOrderForm,
-            about=ABOUT_ORDERING,
-            caution=just_ordered,
-            done="Recorded as on order: {}.",
             previews_slips=True,
+            button=Button(
+                "Record some on order",
+                about=ABOUT_ORDERING,
+                caution=just_ordered,
+                done="Recorded as on order: {}.",
+            ),
         ),
         Action(
-            name="count",
-            label="Stock take",
-            role=None,
+            "count",
             workflow=parts.count_part,
+            role=None,
             form=CountForm,
-            about=lambda part: f"The ledger has {part.on_hand}.",
             previews_slips=True,
+            button=Button("Stock take", about=lambda part: f"The ledger has {part.on_hand}."),
+            route=Route("Records a stock take.", body=request_serializers.StockTake),
         ),
         Action(
-            name="change",
-            label="Change part",
-            role=Role.OWNER,
+            "change",
             workflow=parts.change_part,
+            role=Role.OWNER,
             form=PartForm,
             previews_slips=True,
+            button=Button("Change part"),
         ),
     ],
     home=lambda part: page("stock"),
 )
 
 NEW_PART = ActionSet[None](
-    model=None,
+    name="parts",
     actions=[
         Action(
-            name="add",
-            label="Add a part to count",
-            role=Role.OWNER,
+            "add",
             workflow=parts.add_part,
+            role=Role.OWNER,
             form=NewPartForm,
-            about="Something that can run out, such as a memory kit or a case.",
-            done="Saved. Now say which models need it, with Change parts under Settings.",
+            button=Button(
+                "Add a part to count",
+                about="Something that can run out, such as a memory kit or a case.",
+                done="Saved. Now say which models need it, with Change parts under Settings.",
+            ),
         )
     ],
     home=lambda _: page("stock"),

@@ -6,30 +6,25 @@ from typing import Any
 from django import forms
 
 from builds.models import Build
-from cobaltshop.admin.actions.base import (
-    Action,
-    ActionForm,
-    ActionSet,
-    ReasonForm,
-    ScanField,
-    day_picker,
-)
 from cobaltshop.admin.links import page, page_of
-from cobaltshop.forms import ParsedField, text_area
+from cobaltshop.api import request_serializers
 from cobaltshop.policies import return_rules
 from cobaltshop.selectors import returns as selectors
 from cobaltshop.workflows import claims, returns
 from returns.models import Claim, Return
 from stock.models import Card
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm, ReasonForm
+from workshop.forms import ParsedField, ScanField, TextArea, day_picker
 from workshop.models import Role, Workshop
 from workshop.text import clean_line
 
 Outcome, Status = Return.Outcome, Return.Status
 
 
-class BookingForm(ActionForm):
+class NewReturnForm(ActionForm):
     kind = forms.ChoiceField(label="Why?", choices=Return.Kind, widget=forms.RadioSelect)
-    reason = text_area("What did they say?", help_text="The builders read this.")
+    reason = TextArea("What did they say?", help_text="The builders read this.")
 
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
@@ -98,101 +93,120 @@ def _before_deciding(found: Return) -> str:
 
 
 BOOKING: Action[Build] = Action(
-    name="return",
-    label="Book a return",
-    role=Role.SALES,
+    "return",
     workflow=returns.book,
-    offered=return_rules.may_book,
-    form=BookingForm,
-    panel="booking.html",
-    about=lambda build: (
-        "The customer is sent its reference, and told to send the machine."
-        if build.order.email or build.order.phone
-        else "The order has no email or phone, so the customer is sent nothing until it has one."
+    role=Role.SALES,
+    allowed=return_rules.may_book,
+    form=NewReturnForm,
+    button=Button(
+        "Book a return",
+        about=lambda build: (
+            "The customer is sent its reference, and told to send the machine."
+            if build.order.email or build.order.phone
+            else "The order has no email or phone, so the customer is sent nothing until it has one."
+        ),
+        template="booking.html",
+        refusal=return_rules.refusal,
+        done="The return is booked.",
+        next_page=_page_of_new_return,
     ),
-    refusal=return_rules.refusal,
-    next_page=_page_of_new_return,
-    done="The return is booked.",
 )
 
 RETURN = ActionSet[Return](
     model=Return,
     actions=[
         Action(
-            name="accept",
-            label="Book this return",
-            role=Role.SALES,
+            "accept",
             workflow=returns.accept,
-            offered=_in(Status.REQUESTED),
-            tone="main",
-            done="{} is booked, and the customer is told to send the machine.",
-        ),
-        Action(
-            name="receive",
-            label="Mark as received",
-            role=None,
-            workflow=returns.receive,
-            offered=_in(Status.REQUESTED, Status.BOOKED),
-            form=ReceiptForm,
-            about=_about_receiving,
-            tone="main",
-            done="{} is received.",
-        ),
-        Action(
-            name="decide",
-            label="Decide what to do",
             role=Role.SALES,
-            workflow=returns.decide,
-            offered=_in(Status.RECEIVED),
-            form=DecisionForm,
-            about="The customer is told, with a date if there is work to do.",
-            caution=_before_deciding,
-            tone="main",
-            done="The decision on {} is saved.",
-        ),
-        Action(
-            name="refunded",
-            label="Mark refund as paid",
-            role=Role.SALES,
-            workflow=returns.mark_refunded,
-            offered=_in(Status.REFUND_DUE),
-            form=ActionForm,
-            about=(
-                "Pay it from your bank or web shop first, and raise the credit note in your "
-                "accounts. The customer is told, and the decision can no longer be changed."
+            allowed=_in(Status.REQUESTED),
+            button=Button(
+                "Book this return",
+                tone="main",
+                done="{} is booked, and the customer is told to send the machine.",
             ),
-            tone="main",
+            route=Route("Books one that the customer asked for."),
         ),
         Action(
-            name="decide-again",
-            label="Change the decision or the cause",
-            role=Role.SALES,
-            workflow=returns.decide,
-            offered=lambda found: found.outcome and found.may_be_decided,
-            form=DecisionForm,
-            about="The customer is told if the decision changes.",
-            caution=_before_deciding,
-            done="The decision on {} is saved.",
-        ),
-        Action(
-            name="undo-receipt",
-            label="It has not arrived",
+            "receive",
+            workflow=returns.receive,
             role=None,
-            workflow=returns.undo_receipt,
-            offered=_in(Status.RECEIVED),
-            form=ActionForm,
-            about="For a mis-click. The customer is told that we are still expecting it.",
-            done="{} is booked, and not yet here.",
+            allowed=_in(Status.REQUESTED, Status.BOOKED),
+            form=ReceiptForm,
+            button=Button(
+                "Mark as received", tone="main", about=_about_receiving, done="{} is received."
+            ),
+            route=Route("The machine is here.", body=request_serializers.Receipt),
         ),
         Action(
-            name="cancel",
-            label="Cancel the return",
+            "decide",
+            workflow=returns.decide,
             role=Role.SALES,
+            allowed=_in(Status.RECEIVED),
+            form=DecisionForm,
+            button=Button(
+                "Decide what to do",
+                tone="main",
+                about="The customer is told, with a date if there is work to do.",
+                caution=_before_deciding,
+                done="The decision on {} is saved.",
+            ),
+            route=Route("Queues any work, as `work`."),
+        ),
+        Action(
+            "refunded",
+            workflow=returns.mark_refunded,
+            role=Role.SALES,
+            allowed=_in(Status.REFUND_DUE),
+            form=ActionForm,
+            button=Button(
+                "Mark refund as paid",
+                tone="main",
+                about=(
+                    "Pay it from your bank or web shop first, and raise the credit note in your "
+                    "accounts. The customer is told, and the decision can no longer be changed."
+                ),
+            ),
+            route=Route("The refund has been paid."),
+        ),
+        Action(
+            "decide-again",
+            workflow=returns.decide,
+            role=Role.SALES,
+            allowed=lambda found: found.outcome and found.may_be_decided,
+            form=DecisionForm,
+            button=Button(
+                "Change the decision or the cause",
+                about="The customer is told if the decision changes.",
+                caution=_before_deciding,
+                done="The decision on {} is saved.",
+            ),
+        ),
+        Action(
+            "undo-receipt",
+            workflow=returns.undo_receipt,
+            role=None,
+            allowed=_in(Status.RECEIVED),
+            form=ActionForm,
+            button=Button(
+                "It has not arrived",
+                about="For a mis-click. The customer is told that we are still expecting it.",
+                done="{} is booked, and not yet here.",
+            ),
+            route=Route("It has not arrived after all."),
+        ),
+        Action(
+            "cancel",
             workflow=returns.cancel,
-            offered=_in(Status.REQUESTED, Status.BOOKED, Status.RECEIVED),
+            role=Role.SALES,
+            allowed=_in(Status.REQUESTED, Status.BOOKED, Status.RECEIVED),
             form=ReasonForm,
-            about="For a machine that stays with its customer. They are told, but not why.",
-            tone="danger",
+            button=Button(
+                "Cancel the return",
+                tone="danger",
+                about="For a machine that stays with its customer. They are told, but not why.",
+            ),
+            route=Route("It stays with its customer."),
         ),
     ],
     home=page_of,
@@ -234,26 +248,29 @@ CLAIM = ActionSet[Claim](
     model=Claim,
     actions=[
         Action(
-            name="change",
-            label="Change",
-            role=None,
+            "change",
             workflow=claims.change_claim,
-            offered=lambda claim: claim.is_owed,
+            role=None,
+            allowed=lambda claim: claim.is_owed,
             form=ClaimForm,
             previews_slips=True,
+            button=Button("Change"),
         ),
         Action(
-            name="settle",
-            label="Settle",
-            role=None,
+            "settle",
             workflow=claims.settle_claim,
-            offered=lambda claim: claim.is_owed,
+            role=None,
+            allowed=lambda claim: claim.is_owed,
             form=SettlementForm,
-            about=(
-                "A replacement that is due is no longer counted on. If it has come, scan it in at "
-                "Goods in instead. If the same card has come back, put that back in stock."
-            ),
             previews_slips=True,
+            button=Button(
+                "Settle",
+                about=(
+                    "A replacement that is due is no longer counted on. If it has come, scan it in "
+                    "at Goods in instead. If the same card has come back, put that back in stock."
+                ),
+            ),
+            route=Route("Nothing more is owed.", body=request_serializers.Settlement),
         ),
     ],
     home=lambda claim: page("stock"),

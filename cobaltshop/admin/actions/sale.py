@@ -8,10 +8,9 @@ from django import forms
 from django.utils import timezone
 
 from builds.models import LeadTime
-from cobaltshop.admin.actions.base import Action, ActionForm, amount_field, day_picker
 from cobaltshop.admin.actions.extra_fields import NewExtrasFields, how_many_field
 from cobaltshop.admin.actions.money import if_invoiced_or_paid
-from cobaltshop.forms import ParsedField, text_area, whole_number
+from cobaltshop.api import sale_requests
 from cobaltshop.policies import quote_rules
 from cobaltshop.presenters import quotes as quote_words
 from cobaltshop.selectors import records
@@ -22,6 +21,9 @@ from cobaltshop.workflows import placing, quotes
 from orders.limits import LONGEST_PO_NUMBER, MOST_EXTRAS, MOST_MACHINES
 from orders.models import Extra, Machine, Order, OrderItem, Quote
 from workshop.calendar import written
+from workshop.declarations.action import Action, Button, Route
+from workshop.declarations.action_forms import ActionForm
+from workshop.forms import ParsedField, TextArea, amount_field, day_picker, whole_number
 from workshop.models import Role, Workshop
 from workshop.money import pounds
 from workshop.text import clean_line
@@ -88,7 +90,7 @@ class ConfirmForm(PromiseForm):
 
 class QuoteForm(OrderForm):
     valid_until = forms.DateField(widget=day_picker())
-    note = text_area(
+    note = TextArea(
         "Note to the customer", required=False, help_text="It is in the email and on the quote."
     )
 
@@ -124,7 +126,7 @@ class QuoteForm(OrderForm):
 
 
 class LoseForm(ActionForm):
-    reason = text_area("Why was it lost?")
+    reason = TextArea("Why was it lost?")
 
 
 class AddMachineForm(PromiseForm, NewExtrasFields):
@@ -212,77 +214,98 @@ def _unsent_warning(quote: Quote) -> str:
     return f"Quote {quote} is saved, but was not sent. {message.reason} Pass on its PDF yourself."
 
 
-def _sending(name: str, label: str, status: Order.Status) -> Action[Order]:
+def _sending(
+    name: str, label: str, status: Order.Status, route: Route | None = None
+) -> Action[Order]:
     return Action(
-        name=name,
-        label=label,
-        role=Role.SALES,
+        name,
         workflow=quotes.send_quote,
-        offered=lambda order: order.status == status and not order.is_from_web_shop,
+        role=Role.SALES,
+        allowed=lambda order: order.status == status and not order.is_from_web_shop,
         form=QuoteForm,
-        panel="quote_preview.html",
-        caution=_why_not_quote,
-        warning=_unsent_warning,
-        done="The quote for {} is on its way.",
-        on_record_page=False,
+        button=Button(
+            label,
+            template="quote_preview.html",
+            caution=_why_not_quote,
+            warning=_unsent_warning,
+            done="The quote for {} is on its way.",
+            on_record_page=False,
+        ),
+        route=route,
     )
 
 
 SELLING: list[Action[Order]] = [
     Action(
-        name="confirm",
-        label="Confirm order",
-        role=Role.SALES,
+        "confirm",
         workflow=placing.confirm_order,
-        offered=lambda order: order.status == Order.Status.RECEIVED,
+        role=Role.SALES,
+        allowed=lambda order: order.status == Order.Status.RECEIVED,
         form=ConfirmForm,
-        panel="promise.html",
-        tone="main",
+        button=Button("Confirm order", tone="main", template="promise.html"),
+        route=Route("Queues its machines and tells the customer.", body=sale_requests.Confirmation),
     ),
     Action(
-        name="accept",
-        label="Accept quote",
-        role=Role.SALES,
+        "accept",
         workflow=quotes.accept_quote,
-        offered=lambda order: order.is_quoted,
+        role=Role.SALES,
+        allowed=lambda order: order.is_quoted,
         form=ConfirmForm,
-        panel="promise.html",
-        about=_about_accepting,
-        done="{} is confirmed.",
-        refusal=_before_accepting,
-        tone="main",
+        button=Button(
+            "Accept quote",
+            tone="main",
+            about=_about_accepting,
+            template="promise.html",
+            refusal=_before_accepting,
+            done="{} is confirmed.",
+        ),
+        route=Route(
+            "Confirms a quoted order, at the quoted prices.", body=sale_requests.Confirmation
+        ),
     ),
-    _sending("quote", "Send a quote", Order.Status.RECEIVED),
+    _sending(
+        "quote",
+        "Send a quote",
+        Order.Status.RECEIVED,
+        Route("Sends a quote, or a new revision.", body=sale_requests.NewQuote),
+    ),
     _sending("revise", "Send a revised quote", Order.Status.QUOTED),
     Action(
-        name="lose",
-        label="Mark quote as lost",
-        role=Role.SALES,
+        "lose",
         workflow=quotes.lose_quote,
-        offered=lambda order: order.is_quoted,
+        role=Role.SALES,
+        allowed=lambda order: order.is_quoted,
         form=LoseForm,
-        about="The customer is sent nothing, and can no longer accept it. You can reopen it later.",
-        tone="danger",
-        on_record_page=False,
+        button=Button(
+            "Mark quote as lost",
+            tone="danger",
+            about=(
+                "The customer is sent nothing, and can no longer accept it. You can reopen it "
+                "later."
+            ),
+            on_record_page=False,
+        ),
+        route=Route("The quote was lost.", body=sale_requests.Loss),
     ),
     Action(
-        name="reopen",
-        label="Reopen quote",
-        role=Role.SALES,
+        "reopen",
         workflow=quotes.reopen_quote,
-        offered=lambda order: order.lost_at,
+        role=Role.SALES,
+        allowed=lambda order: order.lost_at,
         form=ActionForm,
-        about="Its last revision stands again, with the same prices and valid-until date.",
-        on_record_page=False,
+        button=Button(
+            "Reopen quote",
+            about="Its last revision stands again, with the same prices and valid-until date.",
+            on_record_page=False,
+        ),
+        route=Route("A lost quote stands again."),
     ),
     Action(
-        name="add-machine",
-        label="Add a machine",
-        role=Role.SALES,
+        "add-machine",
         workflow=placing.add_machines,
-        offered=lambda order: order.is_open,
+        role=Role.SALES,
+        allowed=lambda order: order.is_open,
         form=AddMachineForm,
-        panel="adding.html",
-        caution=if_invoiced_or_paid,
+        button=Button("Add a machine", template="adding.html", caution=if_invoiced_or_paid),
     ),
 ]

@@ -9,14 +9,16 @@ from django.utils import timezone
 from builds import stages
 from builds.carriers import CARRIERS, LONGEST_NAME, OTHER, Parcel, normalise_tracking_number
 from builds.models import Build
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet
 from cobaltshop.admin.links import page_of
-from cobaltshop.forms import ParsedField
+from cobaltshop.api import request_serializers
 from cobaltshop.policies import dispatch_gate, return_rules
 from cobaltshop.selectors import records
 from cobaltshop.workflows import dispatching, write_backs
 from shipping.models import WriteBack, shipment_of
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid
+from workshop.forms import ParsedField
 from workshop.models import Role
 from workshop.phones import format_phone
 from workshop.text import clean_line, sanitise
@@ -142,47 +144,48 @@ def _may_leave(build: Build) -> bool:
 
 LEAVING: list[Action[Build]] = [
     Action(
-        name="dispatch",
-        label="Dispatch",
-        role=Role.BUILDER,
+        "dispatch",
         workflow=dispatching.dispatch,
-        offered=lambda build: _may_leave(build) and not build.order.is_collection,
-        form=DispatchForm,
-        about=_about_dispatch,
-        caution=_what_stops_it,
-        tone="main",
-    ),
-    Action(
-        name="collected",
-        label="Mark as collected",
-        role=None,
-        workflow=dispatching.collected,
-        offered=lambda build: _may_leave(build) and build.order.is_collection,
-        form=CollectionForm,
-        about=_about_collection,
-        caution=_what_stops_it,
-        tone="main",
-    ),
-    Action(
-        name="delivered",
-        label="Mark as delivered",
-        role=None,
-        workflow=dispatching.mark_delivered,
-        offered=lambda build: not build.refusal(stages.DELIVER),
-        tone="main",
-    ),
-    Action(
-        name="correct-tracking",
-        label="Correct tracking number",
         role=Role.BUILDER,
+        allowed=lambda build: _may_leave(build) and not build.order.is_collection,
+        form=DispatchForm,
+        button=Button("Dispatch", tone="main", about=_about_dispatch, caution=_what_stops_it),
+        route=Route("Tells the customer.", body=request_serializers.Parcel),
+    ),
+    Action(
+        "collected",
+        workflow=dispatching.collected,
+        role=None,
+        allowed=lambda build: _may_leave(build) and build.order.is_collection,
+        form=CollectionForm,
+        button=Button(
+            "Mark as collected", tone="main", about=_about_collection, caution=_what_stops_it
+        ),
+        route=Route("Records who took it.", body=request_serializers.Collection),
+    ),
+    Action(
+        "delivered",
+        workflow=dispatching.mark_delivered,
+        role=None,
+        allowed=lambda build: not build.refusal(stages.DELIVER),
+        button=Button("Mark as delivered", tone="main"),
+        route=Route("Records its arrival."),
+    ),
+    Action(
+        "correct-tracking",
         workflow=dispatching.correct_tracking,
-        offered=lambda build: (
+        role=Role.BUILDER,
+        allowed=lambda build: (
             build.is_shipped
             and not (build.was_collected or return_rules.refusal_to_change_dispatch(build))
         ),
         form=ParcelForm,
-        about="The customer is sent the right number.",
-        refusal=return_rules.refusal_to_change_dispatch,
+        button=Button(
+            "Correct tracking number",
+            about="The customer is sent the right number.",
+            refusal=return_rules.refusal_to_change_dispatch,
+        ),
+        route=Route("Tells the customer too.", body=request_serializers.Parcel),
     ),
 ]
 
@@ -190,21 +193,24 @@ WRITE_BACK = ActionSet[WriteBack](
     model=WriteBack,
     actions=[
         Action(
-            name="retry",
-            label="Try again now",
-            role=Role.SALES,
+            "retry",
             workflow=write_backs.try_again,
-            offered=lambda job: job.reason,
-            done="It will be tried again within a minute.",
+            role=Role.SALES,
+            allowed=lambda job: job.reason,
+            button=Button("Try again now", done="It will be tried again within a minute."),
+            route=Route("Tries again at once."),
         ),
         Action(
-            name="dismiss",
-            label="Dismiss",
-            role=Role.SALES,
+            "dismiss",
             workflow=write_backs.dismiss,
-            offered=lambda job: job.reason and job.status != WriteBack.Status.DISMISSED,
+            role=Role.SALES,
+            allowed=lambda job: job.reason and job.status != WriteBack.Status.DISMISSED,
             form=ActionForm,
-            about="The shop stops trying. Put the order right in the web shop yourself.",
+            button=Button(
+                "Dismiss",
+                about="The shop stops trying. Put the order right in the web shop yourself.",
+            ),
+            route=Route("Stops trying."),
         ),
     ],
     home=lambda job: page_of(job.shipment.order),

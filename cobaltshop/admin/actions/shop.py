@@ -7,20 +7,17 @@ from knox.models import AuthToken
 
 from builds.models import PassMarks
 from builds.planning.margins import Basis
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet, EditForm
 from cobaltshop.admin.actions.sizing import BasisForm
 from cobaltshop.admin.links import page
-from cobaltshop.forms import ParsedField, email_field
 from cobaltshop.presenters import set_up
 from cobaltshop.workflows import correspondence, shop
 from notifications.models import Message
+from workshop.declarations.action import Action, ActionSet, Button
+from workshop.declarations.action_forms import ActionForm, EditForm, editable
 from workshop.errors import Invalid
+from workshop.forms import ParsedField, email_field
 from workshop.models import Role, TimeOff, Workshop
 from workshop.phones import format_phone, parse_phone
-
-
-def editable(model: Any) -> list[str]:
-    return [field.name for field in model._meta.fields if field.editable and not field.primary_key]
 
 
 class CompanyForm(EditForm):
@@ -88,108 +85,119 @@ SETTINGS = ActionSet[Workshop](
     model=Workshop,
     actions=[
         Action(
-            name="change",
-            label="Change settings",
-            role=Role.OWNER,
+            "change",
             workflow=lambda _, act, changes: shop.change_settings(act, changes=changes),
+            role=Role.OWNER,
             form=SettingsForm,
             previews_slips=True,
+            button=Button("Change settings"),
         ),
         Action(
-            name="company",
-            label="Change company, VAT and quotes",
-            role=Role.OWNER,
+            "company",
             workflow=lambda _, act, changes: shop.change_settings(act, changes=changes),
+            role=Role.OWNER,
             form=CompanyForm,
-            about="Quotes that have been sent stay as they were.",
-            on_record_page=False,
+            button=Button(
+                "Change company, VAT and quotes",
+                about="Quotes that have been sent stay as they were.",
+                on_record_page=False,
+            ),
         ),
         Action(
-            name="margins",
-            label="Fix margins by hand",
-            role=Role.OWNER,
+            "margins",
             workflow=lambda _, act, changes: shop.change_settings(act, changes=changes),
+            role=Role.OWNER,
             form=MarginsForm,
-            about="They apply to new promises. Those that have been made stay as they are.",
-            on_record_page=False,
+            button=Button(
+                "Fix margins by hand",
+                about="They apply to new promises. Those that have been made stay as they are.",
+                on_record_page=False,
+            ),
         ),
         Action(
-            name="basis",
-            label="Choose what customers are told",
-            role=Role.OWNER,
+            "basis",
             workflow=lambda _, act, **changes: shop.change_settings(act, changes=changes),
+            role=Role.OWNER,
             form=BasisForm,
-            about="It applies to new questions and new orders. You can change it at any time.",
-            on_record_page=False,
+            button=Button(
+                "Choose what customers are told",
+                about="It applies to new questions and new orders. You can change it at any time.",
+                on_record_page=False,
+            ),
         ),
         Action(
-            name="thresholds",
-            label="Change test thresholds",
-            role=Role.OWNER,
+            "thresholds",
             workflow=lambda _, act, changes: shop.change_pass_marks(act, changes=changes),
+            role=Role.OWNER,
             form=PassMarksForm,
-            about="What a machine must show to pass. The 24 hours cannot be changed.",
+            button=Button(
+                "Change test thresholds",
+                about="What a machine must show to pass. The 24 hours cannot be changed.",
+            ),
         ),
     ],
     home=settings_page,
 )
 TIME_OFF = ActionSet[TimeOff](
     model=TimeOff,
-    actions=[Action(name="remove", label="Remove", role=Role.OWNER, workflow=shop.remove_time_off)],
+    actions=[
+        Action("remove", workflow=shop.remove_time_off, role=Role.OWNER, button=Button("Remove"))
+    ],
     home=settings_page,
 )
 TOKEN = ActionSet[AuthToken](
     model=AuthToken,
     actions=[
         Action(
-            name="revoke",
-            label="Revoke",
-            role=Role.OWNER,
+            "revoke",
             workflow=shop.revoke_token,
+            role=Role.OWNER,
             form=ActionForm,
-            about="Whatever uses this token stops working at once.",
-            tone="danger",
+            button=Button(
+                "Revoke", tone="danger", about="Whatever uses this token stops working at once."
+            ),
         )
     ],
     home=settings_page,
 )
 NEW_TIME_OFF = ActionSet[None](
-    model=None,
+    name="calendar",
     actions=[
         Action(
-            name="time-off",
-            label="Add a closure or days off",
-            role=Role.OWNER,
+            "time-off",
             workflow=shop.add_time_off,
+            role=Role.OWNER,
             form=TimeOffForm,
             previews_slips=True,
+            button=Button("Add a closure or days off"),
         )
     ],
     home=settings_page,
 )
 STEPS = ActionSet[None](
-    model=None,
+    name="steps",
     actions=[
         Action(
-            name="skip",
-            label="Skip",
-            role=Role.OWNER,
+            "skip",
             workflow=shop.skip_step,
+            role=Role.OWNER,
             form=StepForm,
-            done="That step is off the list. You can still do it at any time.",
+            button=Button(
+                "Skip", done="That step is off the list. You can still do it at any time."
+            ),
         )
     ],
     home=lambda _: page("index"),
 )
 TRIAL = ActionSet[None](
-    model=None,
+    name="outbox",
     actions=[
         Action(
-            name="trial",
-            label="Send a test message",
-            role=Role.OWNER,
+            "trial",
             workflow=correspondence.send_test_message,
+            role=Role.OWNER,
             form=TestMessageForm,
+            button=Button("Send a test message"),
         )
     ],
     home=lambda _: page("notifications_message_changelist"),

@@ -4,11 +4,12 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet
 from cobaltshop.admin.links import page
 from cobaltshop.workflows import sizing
 from sizing.field_parsers import MAX_TEXT
 from sizing.models import AddedModel
+from workshop.declarations.action import Action, ActionSet, Button
+from workshop.declarations.action_forms import ActionForm
 from workshop.models import Role, Workshop
 
 
@@ -54,14 +55,14 @@ def _sizing_page(record: object) -> str:
 
 
 NEW_MODEL = ActionSet[None](
-    model=None,
+    name="languagemodel",
     actions=[
         Action(
-            name="add",
-            label="Add a language model",
-            role=Role.OWNER,
+            "add",
             workflow=sizing.add_model,
+            role=Role.OWNER,
             form=AddModelForm,
+            button=Button("Add a language model"),
         )
     ],
     home=_sizing_page,
@@ -70,13 +71,17 @@ ADDED_MODEL = ActionSet[AddedModel](
     model=AddedModel,
     actions=[
         Action(
-            name="remove",
-            label="Remove",
-            role=Role.OWNER,
+            "remove",
             workflow=sizing.remove_model,
+            role=Role.OWNER,
             form=ActionForm,
-            about="Orders that name it keep their advice, and are listed as judged differently.",
-            tone="danger",
+            button=Button(
+                "Remove",
+                tone="danger",
+                about=(
+                    "Orders that name it keep their advice, and are listed as judged differently."
+                ),
+            ),
         )
     ],
     home=_sizing_page,

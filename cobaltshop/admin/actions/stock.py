@@ -6,22 +6,18 @@ from typing import Any
 from django import forms
 
 from builds.models import Build
-from cobaltshop.admin.actions.base import (
-    Action,
-    ActionForm,
-    ActionSet,
-    EditForm,
-    ReasonForm,
-    amount_field,
-)
 from cobaltshop.admin.actions.builds import checks_lost, offer_spare_card
 from cobaltshop.admin.actions.parts import ABOUT_ORDERING, RECEIVING, OnOrderForm, just_ordered
 from cobaltshop.admin.actions.returns import ClaimForm
 from cobaltshop.admin.links import page, page_of
+from cobaltshop.api import request_serializers
 from cobaltshop.policies import card_swaps
 from cobaltshop.selectors import records, stock_levels
 from cobaltshop.workflows import stock
 from stock.models import Card, Delivery
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm, EditForm, ReasonForm
+from workshop.forms import amount_field
 from workshop.models import Role
 
 
@@ -90,85 +86,111 @@ CARD = ActionSet[Card](
     model=Card,
     actions=[
         Action(
-            name="take-out",
-            label="Mark card as taken out",
-            role=Role.BUILDER,
+            "take-out",
             workflow=stock.take_out_card,
-            offered=lambda card: card.is_to_take_out,
-            tone="main",
+            role=Role.BUILDER,
+            allowed=lambda card: card.is_to_take_out,
+            button=Button("Mark card as taken out", tone="main"),
+            route=Route("It is out of a machine that was cancelled or taken back."),
         ),
         Action(
-            name="quarantine",
-            label="Mark as faulty",
-            role=Role.BUILDER,
+            "quarantine",
             workflow=stock.quarantine_card,
-            offered=lambda c: c.is_good,
+            role=Role.BUILDER,
+            allowed=lambda c: c.is_good,
             form=FaultForm,
-            caution=_checks_lost,
-            next_page=lambda card, back: offer_spare_card(_build_with(card), back),
+            button=Button(
+                "Mark as faulty",
+                caution=_checks_lost,
+                next_page=lambda card, back: offer_spare_card(_build_with(card), back),
+            ),
+            route=Route("It is faulty.", body=ReasonForm),
         ),
         Action(
-            name="send-back",
-            label="Mark as returned to supplier",
-            role=Role.BUILDER,
+            "send-back",
             workflow=stock.return_card,
-            offered=lambda card: card.status == Card.Status.QUARANTINED,
+            role=Role.BUILDER,
+            allowed=lambda card: card.status == Card.Status.QUARANTINED,
             form=ClaimForm,
-            about="It stays on the list of what suppliers owe until it is settled.",
+            button=Button(
+                "Mark as returned to supplier",
+                about="It stays on the list of what suppliers owe until it is settled.",
+            ),
+            route=Route(
+                "From quarantine to its supplier, who then owes for it.",
+                body=request_serializers.SupplierClaim,
+            ),
         ),
         Action(
-            name="restock",
-            label="Put back in stock",
-            role=Role.BUILDER,
+            "restock",
             workflow=stock.restock_card,
-            offered=lambda c: c.is_faulty,
+            role=Role.BUILDER,
+            allowed=lambda c: c.is_faulty,
             form=ReasonForm,
-            about=_about_restocking,
+            button=Button("Put back in stock", about=_about_restocking),
+            route=Route("It is good after all."),
         ),
         Action(
-            name="forget-uuid",
-            label="Forget UUID",
-            role=Role.BUILDER,
+            "forget-uuid",
             workflow=stock.forget_uuid,
-            offered=lambda card: card.uuid and card.is_good,
+            role=Role.BUILDER,
+            allowed=lambda card: card.uuid and card.is_good,
             form=ReasonForm,
-            about="Use this if its ticket was run on the wrong machine. Both checks are redone.",
-            caution=_checks_lost,
+            button=Button(
+                "Forget UUID",
+                about=(
+                    "Use this if its ticket was run on the wrong machine. Both checks are redone."
+                ),
+                caution=_checks_lost,
+            ),
+            route=Route("Voids its checks too."),
         ),
         Action(
-            name="serial",
-            label="Correct serial",
-            role=Role.BUILDER,
+            "serial",
             workflow=stock.correct_serial,
+            role=Role.BUILDER,
             form=SerialForm,
+            button=Button("Correct serial"),
+            route=Route("Corrects a mistyped serial.", body=request_serializers.Serial),
         ),
         Action(
-            name="cost",
-            label="Change its cost",
-            role=Role.SALES,
+            "cost",
             workflow=stock.change_card_cost,
+            role=Role.SALES,
             form=CostForm,
+            button=Button("Change its cost"),
+            route=Route("Records what this card cost.", body=request_serializers.CardCost),
         ),
         Action(
-            name="delivery",
-            label="Change its delivery",
-            role=Role.BUILDER,
+            "delivery",
             workflow=stock.change_card_delivery,
+            role=Role.BUILDER,
             form=CardDeliveryForm,
-            about="The delivery that it was counted against will expect one more card again.",
             previews_slips=True,
+            button=Button(
+                "Change its delivery",
+                about="The delivery that it was counted against will expect one more card again.",
+            ),
+            route=Route(
+                "Corrects the delivery that it came in.", body=request_serializers.CardDelivery
+            ),
         ),
         Action(
-            name="strike-off",
-            label="Remove card entered by mistake",
-            role=Role.BUILDER,
+            "strike-off",
             workflow=stock.strike_off_card,
-            offered=lambda card: card.status in (Card.Status.FREE, Card.Status.RESERVED),
+            role=Role.BUILDER,
+            allowed=lambda card: card.status in (Card.Status.FREE, Card.Status.RESERVED),
             form=ActionForm,
-            about="For a card that does not exist. It is removed, and its delivery is short again.",
-            tone="danger",
-            next_page=lambda card, back: page("stock") if back == page_of(card) else "",
             previews_slips=True,
+            button=Button(
+                "Remove card entered by mistake",
+                tone="danger",
+                about=(
+                    "For a card that does not exist. It is removed, and its delivery is short "
+                    "again."
+                ),
+                next_page=lambda card, back: page("stock") if back == page_of(card) else "",
+            ),
         ),
     ],
     home=lambda card: page("stock"),
@@ -179,29 +201,27 @@ DELIVERY = ActionSet[Delivery](
     actions=[
         *RECEIVING,
         Action(
-            name="change",
-            label="Change delivery",
-            role=Role.SALES,
+            "change",
             workflow=partial(stock.save_delivery, typed=True),
+            role=Role.SALES,
             form=DeliveryForm,
             previews_slips=True,
+            button=Button("Change delivery"),
         ),
     ],
     home=lambda delivery: page("stock"),
 )
 
 NEW_STOCK = ActionSet[None](
-    model=None,
+    name="stock",
     actions=[
         Action(
-            name="order-cards",
-            label="Record cards on order",
-            role=Role.SALES,
+            "order-cards",
             workflow=partial(stock.save_delivery, None, typed=True),
+            role=Role.SALES,
             form=OnOrderForm,
-            about=ABOUT_ORDERING,
-            caution=just_ordered,
             previews_slips=True,
+            button=Button("Record cards on order", about=ABOUT_ORDERING, caution=just_ordered),
         )
     ],
     home=lambda _: page("stock"),

@@ -7,11 +7,12 @@ from django import forms
 from builds.evidence.findings import Finding, describe_problems
 from builds.evidence.logs import MAX_LOG_BYTES, TOOLS
 from builds.models import Log, StressTest
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet, ReasonForm
 from cobaltshop.admin.links import page_of
-from cobaltshop.forms import text_area
 from cobaltshop.workflows import bench, checking
+from workshop.declarations.action import Action, ActionSet, Button
+from workshop.declarations.action_forms import ActionForm, ReasonForm
 from workshop.errors import Invalid
+from workshop.forms import TextArea
 from workshop.models import Role
 
 
@@ -19,7 +20,7 @@ class ResultForm(ActionForm):
     result = forms.TypedChoiceField(
         choices=[("", "Choose…"), *StressTest.Result.choices], coerce=StressTest.Result
     )
-    note = text_area("What did you see?", required=False)
+    note = TextArea("What did you see?", required=False)
 
 
 class LogForm(ActionForm):
@@ -49,34 +50,45 @@ TEST = ActionSet[StressTest](
     model=StressTest,
     actions=[
         Action(
-            name="result",
-            label="Enter result",
-            role=Role.BUILDER,
+            "result",
             workflow=checking.record_result,
-            offered=lambda test: test.is_running,
+            role=Role.BUILDER,
+            allowed=lambda test: test.is_running,
             form=ResultForm,
-            about="This is recorded as a hand entry. A pass needs the full 24 hours.",
-            tone="main",
-            warning=_result_warning,
+            button=Button(
+                "Enter result",
+                tone="main",
+                about="This is recorded as a hand entry. A pass needs the full 24 hours.",
+                warning=_result_warning,
+            ),
         ),
         Action(
-            name="take-back",
-            label="Take back this result",
-            role=Role.BUILDER,
+            "take-back",
             workflow=checking.take_back_result,
-            offered=lambda test: test == test.build.result_to_undo,
+            role=Role.BUILDER,
+            allowed=lambda test: test == test.build.result_to_undo,
             form=ReasonForm,
-            about="The test runs on from its own start, and you can then enter the right result.",
+            button=Button(
+                "Take back this result",
+                about=(
+                    "The test runs on from its own start, and you can then enter the right result."
+                ),
+            ),
         ),
         Action(
-            name="log",
-            label="Add tool output",
-            role=Role.BUILDER,
+            "log",
             workflow=bench.add_log,
+            role=Role.BUILDER,
             form=LogForm,
-            about="A fault in it fails the run. A clean log is kept, but passes nothing by itself.",
-            warning=_log_warning,
             repeats_safely=True,
+            button=Button(
+                "Add tool output",
+                about=(
+                    "A fault in it fails the run. A clean log is kept, but passes nothing by "
+                    "itself."
+                ),
+                warning=_log_warning,
+            ),
         ),
     ],
     home=lambda test: page_of(test.build),

@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet
 from cobaltshop.admin.actions.items import price_field
 from cobaltshop.admin.actions.orders import (
     AddressFields,
@@ -14,7 +13,6 @@ from cobaltshop.admin.actions.orders import (
     DetailFields,
 )
 from cobaltshop.admin.links import page, page_of
-from cobaltshop.forms import ParsedField
 from cobaltshop.selectors.webshop_orders import WebshopOrder
 from cobaltshop.workflows import privacy, webshops
 from orders.limits import MOST_EXTRAS, MOST_MACHINES
@@ -22,7 +20,10 @@ from orders.models import Extra, Machine, Sku, Webhook
 from orders.webshops.extras import shared_out
 from orders.webshops.request_builder import other_goods_note
 from orders.webshops.snapshots import LONGEST_CODE, Line
+from workshop.declarations.action import Action, ActionSet, Button
+from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid
+from workshop.forms import ParsedField
 from workshop.models import Role
 from workshop.phones import format_phone
 from workshop.text import clean_line
@@ -160,68 +161,75 @@ WEBHOOK = ActionSet[Webhook](
     model=Webhook,
     actions=[
         Action(
-            name="correct",
-            label="Fix and import",
-            role=Role.SALES,
+            "correct",
             workflow=webshops.correct,
-            offered=lambda webhook: (
+            role=Role.SALES,
+            allowed=lambda webhook: (
                 webhook.can_be_replayed and webhook.external_id and not webhook.order_id
             ),
             form=CorrectionForm,
-            about="It is imported as you leave it here, and confirmed if it has been paid for.",
-            tone="main",
+            button=Button(
+                "Fix and import",
+                tone="main",
+                about="It is imported as you leave it here, and confirmed if it has been paid for.",
+            ),
         ),
         Action(
-            name="replay",
-            label="Try again",
-            role=Role.SALES,
+            "replay",
             workflow=webshops.replay,
-            offered=lambda webhook: webhook.can_be_replayed and webhook.external_id,
-            warning=lambda reason: reason and f"It still needs attention. {reason}",
-        ),
-        Action(
-            name="dismiss",
-            label="Dismiss",
             role=Role.SALES,
-            workflow=webshops.dismiss,
-            offered=lambda webhook: webhook.is_held,
-            form=ActionForm,
-            about=_about_dismissing,
-            caution=_lost_by_dismissing,
+            allowed=lambda webhook: webhook.can_be_replayed and webhook.external_id,
+            button=Button(
+                "Try again", warning=lambda reason: reason and f"It still needs attention. {reason}"
+            ),
         ),
         Action(
-            name="erase",
-            label="Erase",
-            role=Role.OWNER,
-            workflow=privacy.erase_sale,
-            offered=lambda w: not w.order_id and w.status in (w.Status.DONE, w.Status.DISMISSED),
+            "dismiss",
+            workflow=webshops.dismiss,
+            role=Role.SALES,
+            allowed=lambda webhook: webhook.is_held,
             form=ActionForm,
-            about="Blanks all that the web shop sent about this order. It cannot be undone.",
-            tone="danger",
+            button=Button("Dismiss", about=_about_dismissing, caution=_lost_by_dismissing),
+        ),
+        Action(
+            "erase",
+            workflow=privacy.erase_sale,
+            role=Role.OWNER,
+            allowed=lambda w: not w.order_id and w.status in (w.Status.DONE, w.Status.DISMISSED),
+            form=ActionForm,
+            button=Button(
+                "Erase",
+                tone="danger",
+                about="Blanks all that the web shop sent about this order. It cannot be undone.",
+            ),
         ),
     ],
     home=page_of,
 )
 SKU = ActionSet[Sku](
     model=Sku,
-    actions=[Action(name="remove", label="Remove", role=Role.OWNER, workflow=webshops.remove_sku)],
+    actions=[
+        Action("remove", workflow=webshops.remove_sku, role=Role.OWNER, button=Button("Remove"))
+    ],
     home=lambda _: page("skus"),
 )
 NEW_SKU = ActionSet[None](
-    model=None,
+    name="skus",
     actions=[
         Action(
-            name="sku",
-            label="Map a SKU",
-            role=Role.OWNER,
+            "sku",
             workflow=webshops.map_sku,
+            role=Role.OWNER,
             form=SkuForm,
-            warning=_remapping_warning,
-            about=(
-                "Orders in the inbox that were waiting for this SKU are dealt with at once. "
-                "If it meant something else before, the orders it affects return to the inbox."
+            button=Button(
+                "Map a SKU",
+                tone="main",
+                about=(
+                    "Orders in the inbox that were waiting for this SKU are dealt with at once. "
+                    "If it meant something else before, the orders it affects return to the inbox."
+                ),
+                warning=_remapping_warning,
             ),
-            tone="main",
         )
     ],
     home=lambda _: page("skus"),

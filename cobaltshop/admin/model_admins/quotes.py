@@ -12,12 +12,12 @@ from cobaltshop.admin.links import page, page_of
 from cobaltshop.admin.model_admins.base import ReadOnlyAdmin
 from cobaltshop.admin.site import require, site
 from cobaltshop.downloads import quote_file
-from cobaltshop.forms import whole_number
 from cobaltshop.selectors import search
 from cobaltshop.templatetags.shop import short_day
 from orders.models import Quote
 from orders.models.quotes import QuoteQuerySet
 from workshop.calendar import local_date
+from workshop.forms import whole_number
 from workshop.models import Role
 from workshop.money import pounds
 

@@ -13,14 +13,15 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from cobaltshop import kept_forms
 from cobaltshop.admin import stale_forms
-from cobaltshop.admin.actions import ACTION_SETS
-from cobaltshop.admin.actions.base import Action, ActionForm, ActionSet
 from cobaltshop.admin.links import action_page, page
 from cobaltshop.admin.site import act_of, require, site, staff
+from cobaltshop.registry.actions import ACTION_SETS
 from cobaltshop.selectors import history
 from cobaltshop.workflows.planning import Slip, who_would_slip
 from cobaltshop.workflows.submissions import submit_once
 from workshop.acts import Act
+from workshop.declarations.action import Action, ActionSet
+from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid, Refused, Stale
 from workshop.models import Submission
 
@@ -40,7 +41,7 @@ def run_action(request: HttpRequest, kind: str, pk: str, name: str) -> HttpRespo
         record = action_set.model._default_manager.get(pk=pk) if action_set.model else None
     except (ObjectDoesNotExist, ValueError):
         # The first press may have been what removed it.
-        if repeated := _if_repeated(request, f"Done: {action.label}."):
+        if repeated := _if_repeated(request, f"Done: {action.button.label}."):
             return repeated
         if not request.POST.get("page_key"):
             raise Http404 from None
@@ -120,8 +121,8 @@ class ActionView:
         target, arguments = [self.record.pk] if self.record else [], self.form.arguments()
 
         def submit() -> Submission:
-            warning = self.action.warning(self.action.workflow(*target, act, **arguments))
-            next_page = self.action.next_page(self.record, self.back) or self.back
+            warning = self.action.button.warning(self.action.workflow(*target, act, **arguments))
+            next_page = self.action.button.next_page(self.record, self.back) or self.back
             return Submission(at=act.now, warning=warning, next_page=next_page)
 
         key = "" if self.action.repeats_safely else _submission_key(self.request)
@@ -141,7 +142,7 @@ class ActionView:
             return repeated
         self.load(type(self.record)._default_manager.get(pk=self.record.pk), self.data)
         events = history.recent_changes(self.record, self._opened_at, staff(self.request))
-        if not (self.action.offered(self.record) or self.form.has_changed()):
+        if not (self.action.allowed(self.record) or self.form.has_changed()):
             news = " ".join(f"{event.text} ({event.by})" for event in events)
             messages.error(self.request, f"Someone changed this after you opened it. {news}")
             return HttpResponseRedirect(self.back)
@@ -151,9 +152,9 @@ class ActionView:
             merged.pop(outdated, None)
         self.load(self.record, merged)
         shown = {"is_stale": True, "events": events, "differences": differences}
-        if self.action.offered(self.record):
+        if self.action.allowed(self.record):
             return self._show(**shown)
-        fallback = self.action_set.action(self.action.fallback)
+        fallback = self.action_set.action(self.action.button.fallback)
         address = fallback and action_page(self.record, fallback.name, self.back)
         return self._show(**shown, is_too_late=True, fallback=fallback, fallback_page=address)
 
@@ -166,27 +167,27 @@ class ActionView:
 
     @property
     def _title(self) -> str:
-        label = self.action.label
+        label = self.action.button.label
         return f"{label} · {self.action_set.title(self.record)}" if self.record else label
 
     @property
     def _success(self) -> str:
-        if self.action.done:
-            return self.action.done.format(self.action_set.title(self.record))
-        return f"Done: {self._title}." if self.action.announces_success else ""
+        if self.action.button.done:
+            return self.action.button.done.format(self.action_set.title(self.record))
+        return f"Done: {self._title}." if self.action.button.announces_success else ""
 
     def _show(self, **more: object) -> HttpResponse:
-        if why := self.action.refusal(self.record):
+        if why := self.action.button.refusal(self.record):
             messages.error(self.request, why)
             return HttpResponseRedirect(self.action_set.home(self.record))
-        about = self.action.about
+        about = self.action.button.about
         shown = {
             "action": self.action,
             "record": self.record,
             "form": self.form,
             "version": self.version,
             "about": about(self.record) if callable(about) else about,
-            "caution": self.action.caution(self.record),
+            "caution": self.action.button.caution(self.record),
             "opened_at": self.data.get("opened_at"),
             "opened_with": self.data.get("opened_with") or stale_forms.snapshot(self.form),
         }

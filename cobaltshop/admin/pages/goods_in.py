@@ -10,13 +10,12 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from cobaltshop.admin.actions.base import ScanField
 from cobaltshop.admin.site import act_of, site
-from cobaltshop.forms import ShopForm, whole_number
 from cobaltshop.workflows.stock import receive_cards
 from stock.models import Card, Delivery
 from stock.serials import looks_like_product_barcode, parse_serial
 from workshop.errors import Invalid
+from workshop.forms import ScanField, ShopForm, whole_number
 from workshop.models import Role
 from workshop.text import sanitise
 

@@ -16,15 +16,10 @@ from django.utils import timezone
 
 from builds.models import LeadTime
 from cobaltshop import kept_forms
-from cobaltshop.admin.actions.orders import (
-    AddressFields,
-    ContactFields,
-    DetailFields,
-)
+from cobaltshop.admin.actions.orders import AddressFields, ContactFields, DetailFields
 from cobaltshop.admin.links import action_page, page_of
 from cobaltshop.admin.pages.phone_order_forms import LineForm, OrderForm, same_person_field
 from cobaltshop.admin.site import act_of, site
-from cobaltshop.forms import whole_number
 from cobaltshop.presenters import sizing_advice
 from cobaltshop.selectors import search
 from cobaltshop.selectors.order_reader import order_reader
@@ -40,6 +35,7 @@ from sizing.machines import COBALT
 from sizing.workload import Workload
 from workshop.emails import parse_email
 from workshop.errors import Invalid, Refused
+from workshop.forms import whole_number
 from workshop.models import Role, Workshop
 from workshop.phones import format_phone, parse_phone
 

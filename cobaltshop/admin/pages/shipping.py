@@ -13,13 +13,13 @@ from builds.carriers import CARRIERS, OTHER
 from cobaltshop.admin.links import page
 from cobaltshop.admin.site import act_of, site, staff
 from cobaltshop.downloads import labels_file
-from cobaltshop.forms import ShopForm
 from cobaltshop.import_export.labels import outgoing
 from cobaltshop.import_export.uploads import Upload
 from cobaltshop.selectors import records
 from cobaltshop.workflows import courier_files
 from shipping import labels, reports
 from shipping.models import CourierSettings
+from workshop.forms import ShopForm
 from workshop.models import Role, Workshop
 from workshop.sheets.grids import MAX_FILE_BYTES, BadFile
 from workshop.sheets.tables import ReadOptions, read_headings

@@ -1,6 +1,7 @@
-"""Form parts that the admin and the public pages share."""
+"""Form fields that the staff's pages and the public pages share."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -40,19 +41,30 @@ def email_field(**kwargs: Any) -> ParsedField:
     return ParsedField(parse_email, required=False, widget=widget, **kwargs)
 
 
-def text_area(
-    label: str, *, required: bool = True, limit: int = 4000, **kwargs: Any
-) -> ParsedField:
-    return ParsedField(
-        lambda typed: text.clean_multiline(typed, limit),
-        label=label,
-        required=required,
-        widget=forms.Textarea({"rows": 3}),
-        **kwargs,
-    )
+class TextArea(ParsedField):
+    def __init__(self, label: str, *, limit: int = 4000, **kwargs: Any) -> None:
+        parse = partial(text.clean_multiline, limit=limit)
+        super().__init__(parse, label=label, widget=forms.Textarea({"rows": 3}), **kwargs)
+        self.limit = limit
 
 
 def whole_number(typed: object) -> int:
     """0 if it is not a whole number that a database could hold."""
     text = str(typed or "")
     return int(text) if text.isdecimal() and len(text) < 18 else 0
+
+
+class ScanField(forms.CharField):
+    """A scanner types into whichever field has the focus, and then presses Enter."""
+
+    widget = forms.TextInput({"autofocus": True, "autocomplete": "off", "autocapitalize": "off"})
+
+
+def amount_field(label: str, **more: Any) -> forms.DecimalField:
+    return forms.DecimalField(
+        label=label, required=False, min_value=0, max_digits=9, decimal_places=2, **more
+    )
+
+
+def day_picker() -> forms.DateInput:
+    return forms.DateInput({"type": "date"}, "%Y-%m-%d")

@@ -1,0 +1,1 @@
+"""Plain lists of what the apps declare. Each has its own file, as they are in different layers."""

@@ -1,0 +1,59 @@
+"""Every action, by the kind of record that it acts on."""
+
+from typing import Any
+
+from cobaltshop.admin.actions import (
+    builds,
+    catalogue,
+    customers,
+    items,
+    money,
+    notifications,
+    orders,
+    parts,
+    returns,
+    shipping,
+    shop,
+    sizing,
+    staff,
+    stock,
+    stress_tests,
+    webshops,
+)
+from workshop.declarations.action import ActionSet
+
+_SETS: list[ActionSet[Any]] = [
+    orders.ORDER,
+    items.ITEM,
+    builds.BUILD,
+    stress_tests.TEST,
+    shipping.WRITE_BACK,
+    returns.RETURN,
+    returns.CLAIM,
+    stock.CARD,
+    stock.DELIVERY,
+    parts.PART,
+    parts.NEW_PART,
+    notifications.CALL,
+    notifications.MESSAGE,
+    customers.CUSTOMER,
+    webshops.WEBHOOK,
+    webshops.SKU,
+    shop.SETTINGS,
+    catalogue.MACHINE,
+    catalogue.EXTRA,
+    shop.TIME_OFF,
+    shop.TOKEN,
+    staff.STAFF,
+    staff.LOCK,
+    sizing.ADDED_MODEL,
+    sizing.NEW_MODEL,
+    stock.NEW_STOCK,
+    shop.NEW_TIME_OFF,
+    webshops.NEW_SKU,
+    catalogue.NEW_GOODS,
+    money.SALES,
+    shop.STEPS,
+    shop.TRIAL,
+]
+ACTION_SETS = {each.kind: each for each in _SETS}
