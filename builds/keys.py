@@ -10,8 +10,7 @@ from workshop.calendar import local_date
 from workshop.models import User
 
 VALID_FOR = timedelta(days=14)
-# The keys that release 1.0 printed have no builder's number.
-_KEY = re.compile(r"(([0-9]{1,18})-([0-9]{8})(?:-([0-9]{1,18}))?)-([a-z2-7]{16})")
+_KEY = re.compile(r"(([0-9]{1,18})-([0-9]{8})-([0-9]{1,18}))-([a-z2-7]{16})")
 
 
 def expiry_date(now: datetime) -> date:
@@ -32,7 +31,7 @@ def verify(key: str, now: datetime) -> int:
     _, build_id, last_day, builder_id, _ = found.groups()
     if date.fromisoformat(last_day) < local_date(now):
         raise ValueError("This key has expired. Print the bench ticket again.")
-    if builder_id and not any(user.builds for user in User.objects.filter(pk=builder_id)):
+    if not any(user.builds for user in User.objects.filter(pk=builder_id)):
         raise ValueError(
             "Whoever printed this key is no longer a builder here. Print a new ticket."
         )

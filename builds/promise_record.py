@@ -8,7 +8,7 @@ from typing import Any, Self
 
 @dataclass(frozen=True)
 class PromiseRecord:
-    """A promise that release 1.0 made has no estimate."""
+    """Nothing is learned from one that has no estimate."""
 
     estimate: date | None = None
     basis: str = ""

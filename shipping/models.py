@@ -54,7 +54,7 @@ class Shipment(models.Model):
 
 
 class Parcel(models.Model):
-    """One box. Several may share a number. A machine's build has a copy of its own, as in 1.0."""
+    """One box. Several may share a number. A machine's build has a copy of its own."""
 
     shipment = models.ForeignKey(Shipment, models.PROTECT, related_name="parcels")
     # A box of other goods has none.

@@ -43,11 +43,10 @@ class Assessment:
     estimate: Estimate | None
     assumptions: tuple[str, ...]
     alternatives: tuple[Alternative, ...]
+    workload: Workload
+    sized_as: SizedAs | None
+    understood: tuple[Line, ...]
     rule_version: int = RULE_VERSION
-    # Assessments that release 1.0 stored have none of these three.
-    workload: Workload | None = None
-    sized_as: SizedAs | None = None
-    understood: tuple[Line, ...] = ()
 
     @property
     def runs_on_neither(self) -> bool:
@@ -99,7 +98,7 @@ class Assessment:
             "assumptions": list(self.assumptions),
             "alternatives": [alternative.as_dict() for alternative in self.alternatives],
             "speed_note": self.speed_note,
-            "workload": self.workload and self.workload.as_dict(),
+            "workload": self.workload.as_dict(),
             "sized_as": self.sized_as and vars(self.sized_as) | {"kind": self.sized_as.kind.value},
             "understood": [{"label": label, "text": text} for label, text in self.understood],
         }
@@ -107,7 +106,7 @@ class Assessment:
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """Reverses `as_dict`, which is the form that the database and the API use."""
-        workload, sized_as = stored.get("workload"), stored.get("sized_as")
+        sized_as = stored["sized_as"]
         return cls(
             recommended=stored["recommended"],
             match=Match(stored["match"]),
@@ -123,11 +122,9 @@ class Assessment:
             assumptions=tuple(stored["assumptions"]),
             alternatives=tuple(map(Alternative.from_dict, stored["alternatives"])),
             rule_version=stored["rule_version"],
-            workload=None if workload is None else Workload.from_dict(workload),
+            workload=Workload.from_dict(stored["workload"]),
             sized_as=sized_as and SizedAs(**sized_as | {"kind": Kind(sized_as["kind"])}),
-            understood=tuple(
-                (line["label"], line["text"]) for line in stored.get("understood", ())
-            ),
+            understood=tuple((line["label"], line["text"]) for line in stored["understood"]),
         )
 
 

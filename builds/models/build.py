@@ -9,7 +9,7 @@ from builds import stages
 from builds.carriers import CARRIERS, LONGEST_NAME
 from builds.delays import Delays
 from builds.promise_record import PromiseRecord
-from builds.specification import Specification, specification_of
+from builds.specification import Specification
 from builds.stages import Move, Stage
 from orders.models import Order, OrderItem
 from stock.models import Card, card_of
@@ -79,8 +79,8 @@ class Build(Permanent):
     shipped_card = models.ForeignKey(Card, models.PROTECT, null=True, blank=True, related_name="+")
     # Since when its customer has been able to collect it. The promise was for that day.
     collectable_at = models.DateTimeField(null=True, blank=True)
-    # Release 1.0 did not record it.
-    warranty_months = models.PositiveSmallIntegerField(null=True, blank=True)
+    # As it was sold. A repair or a replacement has none of its own.
+    warranty_months = models.PositiveSmallIntegerField(default=0)
 
     # It was imported while on test, and its memory check is not on record.
     owes_memory_check = models.BooleanField(default=False)
@@ -102,7 +102,7 @@ class Build(Permanent):
 
     @property
     def spec(self) -> Specification:
-        return Specification(**self.specification or specification_of(self.item.machine))
+        return Specification(**self.specification)
 
     @property
     def least_memory_speed(self) -> int:

@@ -35,7 +35,7 @@ def enqueue(items: Sequence[OrderItem], now: datetime, warranty_months: int) -> 
 def enqueue_work(item: OrderItem, sold: Build, now: datetime) -> Build:
     """A repair or a replacement is checked against what the customer bought."""
     [build] = enqueue([item], now, 0)
-    _save(build, specification=asdict(sold.spec), warranty_months=None)
+    _save(build, specification=asdict(sold.spec))
     return build
 
 

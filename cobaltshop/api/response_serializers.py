@@ -76,7 +76,7 @@ class Assessment(s.Serializer[Any]):
     assumptions = s.ListField(child=s.CharField())
     alternatives = Alternative(many=True)
     speed_note = s.CharField()
-    rule_version = s.IntegerField(help_text="Version 1 has none of the fields below.")
+    rule_version = s.IntegerField(help_text="In version 1, the last two fields are empty.")
     workload = request_serializers.Workload(required=False)
     sized_as = SizedAs(required=False, allow_null=True)
     understood = Understood(many=True, required=False)

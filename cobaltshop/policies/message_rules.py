@@ -62,11 +62,8 @@ def _has_newer(message: Message, order: Order) -> bool:
 
 
 def builds_that_left(message: Message) -> list[Build]:
-    """Release 1.0's messages are about one machine, and later ones about a shipment."""
-    if message.shipment and message.order:
-        return shipments.builds_in(message.shipment, message.order)
-    build = message.item and records.build_of(message.item)
-    return [build] if build and build.is_shipped else []
+    shipment, order = message.shipment, message.order
+    return shipments.builds_in(shipment, order) if shipment and order else []
 
 
 def ready_to_collect(order: Order) -> list[Build]:

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from builds.delays import Cause, Delays
 from builds.models import Build
+from builds.specification import specification_of
 from builds.stages import Stage
 from cobaltshop.presenters import messages, quotes
 from cobaltshop.selectors.bills import bill_of
@@ -106,6 +107,7 @@ def _sample(shop: Workshop, now: datetime, days: int) -> Build:
         pk=_NOWHERE,
         item=item,
         stage=Stage.QUEUED,
+        specification=specification_of(item.machine),
         estimated_dispatch_date=estimate,
         promised_dispatch_date=promised,
         carrier="dpd",

@@ -38,8 +38,8 @@ def content_for(message: Message, shop: Workshop, now: datetime) -> Content:
             return date_notice(shop, order, _last_delay_told(message, order))
         case Kind.SWITCHED if item:
             return switched(shop, item)
-        case Kind.DISPATCHED | Kind.CORRECTED | Kind.COLLECTED if item:
-            boxes = message.shipment.other_boxes if message.shipment else []
+        case Kind.DISPATCHED | Kind.CORRECTED | Kind.COLLECTED if message.shipment:
+            boxes = message.shipment.other_boxes
             return shipment(kind, shop, message_rules.builds_that_left(message), boxes)
         case Kind.RECALLED if item:
             return recalled(shop, item.build)

@@ -93,7 +93,7 @@ class Deadlines:
 def deadlines(item: OrderItem, shop: Workshop) -> Deadlines:
     """For a machine that was sold and has left."""
     build, delivered = item.build, _delivered(item.build, shop)
-    months = shop.warranty_months if build.warranty_months is None else build.warranty_months
+    months = build.warranty_months
     warranty = rights.warranty_end(local_date(build.stage_began(Stage.DISPATCHED)), months)
     is_assumed = not _is_delivery_known(build)
     if item.order.organisation:

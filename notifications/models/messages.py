@@ -122,7 +122,7 @@ class Message(models.Model):
     dates = models.JSONField(default=dict)
     # The ids of the items that those words say have left, or are ready to collect.
     covers = models.JSONField(default=list)
-    # The words are written again before each attempt. Release 1.0 did not record when.
+    # The words are written again before each attempt. One that has none yet has no time.
     written_at = models.DateTimeField(null=True, blank=True)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)

@@ -135,9 +135,10 @@ def test_a_key_stops_when_whoever_printed_it_is_no_longer_a_builder(shop, change
     assert (reply.status_code, "Print a new ticket" in reply.json()["detail"]) == (401, True)
 
 
-def test_a_ticket_that_release_1_0_printed_still_works(shop, settings):
+def test_a_signed_key_that_names_no_builder_is_refused(shop, settings):
     settings.SECRET_KEY = "the key of a shop"
-    assert keys.verify("7-20270315-xqajpzmu5ht5bt5t", shop.act.now) == 7
+    with pytest.raises(ValueError, match="not a bench key"):
+        keys.verify("7-20270315-xqajpzmu5ht5bt5t", shop.act.now)
 
 
 def test_a_staff_token_is_not_a_bench_key_and_sales_print_no_key(shop, api, staff_as):

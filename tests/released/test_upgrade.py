@@ -13,13 +13,14 @@ import pytest
 from django.core.management import call_command
 
 from builds.models import Build
-from cobaltshop.workflows import building, correspondence, orders, privacy, stock
+from cobaltshop.workflows import building, correspondence, dispatching, orders, privacy, stock
 from cobaltshop.workflows.catalogue import change_machine
 from notifications.models import Message
 from orders.models import Event, Machine, Order
 from sizing.models import Sizing
 from tests.support.pages import page, words
 from tests.support.shop import builds_of, messages
+from workshop.models import Workshop
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
@@ -76,6 +77,55 @@ def test_upgrading_sends_no_message_and_moves_no_promise(shop):
 def test_a_dispatch_that_was_announced_before_the_upgrade_is_put_right_after_it(shop):
     building.undo(builds_of(order_of(6))[0].pk, shop.act, reason="Still here")
     assert messages("recalled", order=order_of(6))
+
+
+def test_news_of_a_parcel_belongs_to_its_shipment_unless_it_was_overtaken():
+    [build] = builds_of(order_of(4))
+    news = order_of(4).messages.filter(channel="email").exclude(kind="confirmed").order_by("id")
+    assert [(m.kind, m.shipment, m.covers) for m in news] == [
+        ("dispatched", None, [build.item_id]),
+        ("corrected", None, [build.item_id]),
+        ("recalled", None, []),
+        ("dispatched", build.parcel.shipment, [build.item_id]),
+    ]
+
+
+def test_old_news_of_a_parcel_can_be_sent_again(shop, twilio):
+    text = messages("dispatched", order=order_of(4), channel="sms")[-1]
+    correspondence.resend(text.pk, shop.act)
+    shop.send()
+    again = text.repeats.get()
+    assert again.was_accepted
+    assert builds_of(order_of(4))[0].tracking_number in again.body
+
+
+def test_old_news_of_a_parcel_is_overtaken_by_a_correction(shop):
+    [build] = builds_of(order_of(6))
+    dispatching.correct_tracking(build.pk, shop.act, carrier="dpd", tracking_number="1550123456")
+    assert {message.overtaken for message in messages("dispatched", order=order_of(6))} == {True}
+
+
+def test_old_words_count_as_written_when_their_message_was_made():
+    with_words = Message.objects.exclude(body="")
+    assert {message.written_at == message.created_at for message in with_words} == {True}
+
+
+def test_old_advice_has_every_field():
+    for sizing in Sizing.objects.all():
+        assert sizing.assessed.as_dict().keys() == sizing.assessment.keys()
+        assert (sizing.assessed.rule_version, sizing.assessed.workload) == (1, sizing.declared)
+
+
+def test_old_machines_take_the_warranty_that_was_set_at_the_upgrade(shop):
+    assert set(Build.objects.values_list("warranty_months", flat=True)) == {12}
+
+    call_command("migrate", "builds", "0010", verbosity=0)
+    recorded = Build.objects.earliest("id")
+    Build.objects.exclude(pk=recorded.pk).update(warranty_months=None)
+    Workshop.objects.update(warranty_months=36)
+    call_command("migrate", verbosity=0)
+    months = list(Build.objects.order_by("id").values_list("warranty_months", flat=True))
+    assert (months[0], set(months[1:])) == (12, {36})
 
 
 def test_erasure_reaches_alerts_that_were_written_before_the_upgrade(shop):

@@ -182,9 +182,12 @@ def promised_by_1_0(shop):
     """Release 1.0 took Llama 4 Scout for a 17B model, and accepted that size beside its name."""
     job = {"params_b": 17.0, "task": "inference", "precision": "4bit"}
     build = shop.build({"machine": "cobalt", "workload": job})
-    added = ("workload", "sized_as", "understood")
-    given = {k: v for k, v in build.item.sizing.assessment.items() if k not in added}
     workload = job | {"model": "Llama 4 Scout 17B"}
+    given = build.item.sizing.assessment | {
+        "workload": workload,
+        "sized_as": None,
+        "understood": [],
+    }
     Sizing.objects.update(workload=workload, assessment=given | {"rule_version": 1})
     return fresh(build)
 

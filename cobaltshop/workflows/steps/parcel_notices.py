@@ -22,7 +22,7 @@ _ABOUT_PARCELS = (Kind.DISPATCHED, Kind.CORRECTED, Kind.COLLECTED, Kind.RECALLED
 def announce(kind: Message.Kind, shipment: Shipment, build: Build, now: datetime) -> None:
     """The new message replaces any earlier one about these machines that has not gone yet."""
     items = shipment.parcels.values("build__item")
-    earlier = Q(shipment=shipment) | Q(shipment=None, item__in=items)
+    earlier = Q(shipment=shipment) | Q(kind=Kind.RECALLED, item__in=items)
     outbox.withdraw(build.order.messages.filter(earlier, kind__in=_ABOUT_PARCELS))
     notices.tell_customer(_about(kind, build, shipment, str(build.item.version)), now)
 
@@ -45,7 +45,7 @@ def announce_to_new_address(build: Build, now: datetime) -> bool:
 def announce_undone_dispatch(build: Build, shipment: Shipment | None, now: datetime) -> None:
     """The customer is told only if they may have heard that it left."""
     last_heard = _heard_about(build).order_by("id").last()
-    is_over = Q(shipment=None, item=build.item)
+    is_over = Q(kind=Kind.RECALLED, item=build.item)
     if shipment and not shipment.builds:
         is_over |= Q(shipment=shipment)
     outbox.withdraw(build.order.messages.filter(is_over, kind__in=_ABOUT_PARCELS))
@@ -77,7 +77,5 @@ def _about(kind: Message.Kind, build: Build, shipment: Shipment | None, occasion
 
 def _heard_about(build: Build) -> MessageQuerySet:
     sent = build.order.messages.filter(kind__in=_ABOUT_PARCELS).may_have_arrived()
-    rows = sent.values_list("pk", "item", "covers")
-    return sent.filter(
-        pk__in=[pk for pk, item, covers in rows if build.item_id in (covers or [item])]
-    )
+    named_it = [pk for pk, covers in sent.values_list("pk", "covers") if build.item_id in covers]
+    return sent.filter(Q(pk__in=named_it) | Q(kind=Kind.RECALLED, item=build.item))
