@@ -4,11 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
+from django.template import Engine, Origin
 from django.template.loader import render_to_string
+from django.template.loaders import filesystem
+from django.template.utils import get_app_template_dirs
 
 from notifications import gsm
+
+_TAG_OR_COMMENT = re.compile(r"{%.*?%}|{#.*?#}")
 
 
 class Link(NamedTuple):
@@ -57,13 +63,63 @@ class Content:
         subject = " ".join(self._part("subject").split())
         paragraphs = re.split(r"\n\s*\n", self._part("email").strip())
         page = {**self.context, "subject": subject, "paragraphs": paragraphs, "links": self.links}
-        return subject, _render("parts/plain.txt", page), _render("parts/rich.html", page)
+        # `+ ""` turns a SafeString into a plain str, so that a page showing a message escapes it.
+        html = render_to_string("messages/parts/rich.html", page) + ""
+        return subject, _render("parts/plain.txt", page), html
 
     def _part(self, name: str, **more: object) -> str:
         context = {**self.context, **more, "part": f"messages/parts/{name}.txt"}
         return _render(f"{self.kind}.txt", context)
 
 
-def _render(template: str, context: Mapping[str, object]) -> str:
-    # `+ ""` turns a SafeString into a plain str, so that a page which shows a message escapes it.
-    return render_to_string(f"messages/{template}", context) + ""
+def _render(template: str, context: dict[str, object]) -> str:
+    text = _engine().render_to_string(f"messages/{template}", context)
+    # `unfold` puts a break before each line, and a text has one after each.
+    return text.removeprefix("\n") + "\n"
+
+
+def unfold(source: str) -> str:
+    """The rule that lets a message's `.txt` template be broken up and indented freely.
+
+    Indentation counts for nothing, and nor does a line that has only tags or comments. Any other
+    line, even a blank one, is a line of the message, unless it starts with "+". Then whatever
+    follows the "+" carries on the line before. This is one line, "Ready today, at 9. Do call.":
+
+        Ready today
+        {% if hour %}
+          +, at {{ hour }}
+        {% endif %}
+        +.
+        + Do call.
+
+    A subject or a text is sent as one line, so there a "+" is needed only to avoid a space.
+
+    The rule is applied to the source, before any value is put in. What people have typed
+    therefore keeps its own line breaks and spaces, and is never read as markup.
+    """
+    return "".join(_unfold_line(line.strip()) for line in source.splitlines())
+
+
+def _unfold_line(line: str) -> str:
+    if line.startswith("+"):
+        return line.removeprefix("+")
+    has_only_tags = line and not _TAG_OR_COMMENT.sub("", line)
+    return line if has_only_tags else f"\n{line}"
+
+
+class UnfoldingLoader(filesystem.Loader):
+    def get_contents(self, origin: Origin) -> str:
+        return unfold(super().get_contents(origin))
+
+
+@cache
+def _engine() -> Engine:
+    """Plain text has an engine of its own, so that the site's pages are not unfolded."""
+    site, loaders = Engine.get_default(), [f"{__name__}.UnfoldingLoader"]
+    return Engine(
+        dirs=[*site.dirs, *map(str, get_app_template_dirs("templates"))],
+        # The development server clears only the site's own cache when a template is edited.
+        loaders=loaders if site.debug else [("django.template.loaders.cached.Loader", loaders)],
+        builtins=site.builtins,
+        autoescape=False,
+    )
