@@ -9,28 +9,24 @@ from django.http import Http404, HttpResponse
 from cobaltshop.import_export import labels, xero
 from cobaltshop.selectors.sales import Period, sales_in
 from orders.models import Quote
+from workshop.downloads import attachment
 from workshop.models import Workshop
 
 
 def quote_file(quote: Quote) -> HttpResponse:
     if not quote.pdf:
         raise Http404("It was erased with the customer's personal data.")
-    return _attachment(bytes(quote.pdf), "application/pdf", quote.file_name)
+    return attachment(bytes(quote.pdf), "application/pdf", quote.file_name)
 
 
 def sales_file(period: Period) -> HttpResponse:
     file = BytesIO()
     xero.write_sales(file, sales_in(period), Workshop.objects.get())
     name = f"sales-{period.first_date}-to-{period.last_date}.csv"
-    return _attachment(file.getvalue(), "text/csv; charset=utf-8", name)
+    return attachment(file.getvalue(), "text/csv; charset=utf-8", name)
 
 
 def labels_file(parcels: Iterable[labels.Outgoing], carrier: str, today: date) -> HttpResponse:
     file = BytesIO()
     labels.write_labels(file, parcels)
-    return _attachment(file.getvalue(), "text/csv; charset=utf-8", f"{carrier}-{today}.csv")
-
-
-def _attachment(content: bytes, content_type: str, name: str) -> HttpResponse:
-    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return HttpResponse(content, content_type=content_type, headers=disposition)
+    return attachment(file.getvalue(), "text/csv; charset=utf-8", f"{carrier}-{today}.csv")

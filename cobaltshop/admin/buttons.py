@@ -14,9 +14,9 @@ from django.utils.safestring import SafeString
 from builds.models import Build, StressTest
 from cobaltshop.admin import links, list_table
 from cobaltshop.admin.site import staff
-from cobaltshop.presenters import status_text
 from cobaltshop.presenters.charts import charts
 from cobaltshop.registry.actions import ACTION_SETS
+from cobaltshop.selectors import labels
 from orders.models import Order, OrderItem
 from returns.models import Return
 from workshop.declarations.action import Action
@@ -30,7 +30,7 @@ register.filter("charts", charts)
 @register.simple_tag
 def flags(*items: OrderItem) -> str:
     today = timezone.localdate()
-    found = dict.fromkeys(flag for item in items for flag in status_text.flags_of(item, today))
+    found = dict.fromkeys(flag for item in items for flag in labels.flags_of(item, today))
     return format_html_join(" ", '<span class="tag {1}">{0}</span>', found)
 
 

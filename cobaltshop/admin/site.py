@@ -125,13 +125,7 @@ class ShopSite(UnfoldAdminSite):  # type: ignore[misc]
         self, request: HttpRequest, template: str, title: str, /, **context: Any
     ) -> HttpResponse:
         context = {**self.each_context(request), "title": title, **context}
-        return TemplateResponse(request, f"admin/shop/{template}.html", context)
-
-    def show_open(
-        self, request: HttpRequest, template: str, title: str, /, **context: Any
-    ) -> HttpResponse:
-        context = {**self.each_context(request), "title": title, **context}
-        return TemplateResponse(request, f"admin/accounts/{template}.html", context)
+        return TemplateResponse(request, template, context)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         menu = list(_menu(request.user, request.path)) if isinstance(request.user, User) else []

@@ -1,6 +1,28 @@
-"""Importing the pages and the model admins is what registers them with the site."""
+"""Importing a module of pages is what adds them to the site."""
 
-from cobaltshop.admin import accounts, model_admins, pages
+import cobaltshop.admin.model_admins.builds
+import cobaltshop.admin.model_admins.notifications
+import cobaltshop.admin.model_admins.orders
+import cobaltshop.admin.model_admins.quotes
+import cobaltshop.admin.model_admins.returns
+import cobaltshop.admin.model_admins.staff
+import cobaltshop.admin.model_admins.stock
+import cobaltshop.admin.model_admins.webshops
+import cobaltshop.admin.pages.customer_data
+import cobaltshop.admin.pages.dashboards
+import cobaltshop.admin.pages.doubtful_customers
+import cobaltshop.admin.pages.goods_in
+import cobaltshop.admin.pages.import_page
+import cobaltshop.admin.pages.invoicing
+import cobaltshop.admin.pages.owner
+import cobaltshop.admin.pages.phone_order
+import cobaltshop.admin.pages.phone_order_forms
+import cobaltshop.admin.pages.printing
+import cobaltshop.admin.pages.shipping
+import cobaltshop.admin.pages.sizing
+import cobaltshop.admin.pages.stock
+import cobaltshop.admin.pages.stress_tests  # noqa: F401
+from cobaltshop.admin import accounts, action_view
 from cobaltshop.admin.site import site
 
-__all__ = ["accounts", "model_admins", "pages", "site"]
+__all__ = ["accounts", "action_view", "site"]

@@ -9,14 +9,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.mixins import ListModelMixin
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from cobaltshop.api import response_serializers, sale_requests
 from cobaltshop.api.fields import Strict
-from cobaltshop.api.views import Resource, read
+from cobaltshop.api.views import Download, Resource, read
 from cobaltshop.downloads import quote_file, sales_file
 from cobaltshop.selectors.sales import Period
 from cobaltshop.workflows import money
@@ -40,22 +39,6 @@ class Quotes(ListModelMixin, Resource):
     queryset = Quote.objects.select_related("order").defer("pdf")
     serializer_class = response_serializers.Quote
     filterset_class = QuoteFilter
-
-
-class IgnoreAcceptHeader(DefaultContentNegotiation):
-    """A caller who accepts only PDF or CSV must still get the file, and refusals are JSON."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
-        return renderers[0], renderers[0].media_type
-
-
-class Download(APIView):
-    content_negotiation_class = IgnoreAcceptHeader
-
-    def asked(self, shape: type[Strict]) -> dict[str, Any]:
-        given = shape(data=self.request.query_params.dict())
-        given.is_valid(raise_exception=True)
-        return dict(given.validated_data)
 
 
 class Revision(Strict):

@@ -7,7 +7,6 @@ from django.db.models import Model
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
-from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer
@@ -15,8 +14,7 @@ from rest_framework.views import APIView
 
 from builds.models import PassMarks
 from cobaltshop.api import response_serializers
-from cobaltshop.api.permissions import VisitorThrottle
-from cobaltshop.api.views import read
+from cobaltshop.api.views import Public, read
 from cobaltshop.presenters.margins import margin_rows, supplier_rows
 from cobaltshop.selectors.lead_time import current_lead_time
 from cobaltshop.workflows import shop
@@ -24,11 +22,6 @@ from orders.models import Machine
 from workshop import limits
 from workshop.errors import Invalid
 from workshop.models import Role, Workshop
-
-
-class Public(APIView):
-    permission_classes = [AllowAny]
-    throttle_classes = [VisitorThrottle]
 
 
 class Availability(Public):

@@ -10,8 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from cobaltshop.api import request_serializers, response_serializers
-from cobaltshop.api.shop import Public
-from cobaltshop.api.views import Resource, act_of, read
+from cobaltshop.api.views import Public, Resource, act_of, read
 from cobaltshop.presenters import sizing_advice, sizing_review
 from cobaltshop.workflows import sizing
 from sizing.models import AddedModel

@@ -7,12 +7,17 @@ from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
 from cobaltshop.api.bodies import body_of
+from cobaltshop.api.fields import Strict
 from cobaltshop.api.parsers import BODY_LIMIT
+from cobaltshop.api.permissions import VisitorThrottle
 from workshop.acts import Act
 from workshop.declarations.action import ActionSet
 from workshop.declarations.action_forms import ActionForm
@@ -82,3 +87,24 @@ def workflow_route(
     post.__name__, post.__doc__ = f"post_{path.replace('-', '_')}", summary
     routed = action(["POST"], True, url_path=path, url_name=path, writes=role)(post)
     return extend_schema(request=body)(routed)
+
+
+class IgnoreAcceptHeader(DefaultContentNegotiation):
+    """A caller who accepts only PDF or CSV must still get the file, and refusals are JSON."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class Download(APIView):
+    content_negotiation_class = IgnoreAcceptHeader
+
+    def asked(self, shape: type[Strict]) -> dict[str, Any]:
+        given = shape(data=self.request.query_params.dict())
+        given.is_valid(raise_exception=True)
+        return dict(given.validated_data)
+
+
+class Public(APIView):
+    permission_classes = [AllowAny]
+    throttle_classes = [VisitorThrottle]

@@ -13,9 +13,9 @@ from builds.models import Build, StressTest
 from builds.stages import Stage
 from cobaltshop.policies import message_rules
 from cobaltshop.presenters import status_text
-from cobaltshop.presenters.status_text import name_of
 from cobaltshop.selectors import call_lists, records, returns
 from cobaltshop.selectors.bills import bill_of
+from cobaltshop.selectors.labels import name_of
 from notifications.content import Content, Link
 from notifications.models import Call, Message
 from orders.models import Order, OrderItem, Quote

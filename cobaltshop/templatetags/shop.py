@@ -6,7 +6,8 @@ from datetime import date, datetime
 from django import template
 from django.utils.html import format_html, format_html_join
 
-from cobaltshop.presenters import delay_reasons, status_text, totals
+from cobaltshop.presenters import delay_reasons, totals
+from cobaltshop.selectors import labels
 from sizing.assessor import whole_catalogue
 from sizing.workload import Workload
 from workshop import money, phones
@@ -14,9 +15,9 @@ from workshop.calendar import LONDON, local_date, spoken, written
 
 register = template.Library()
 register.filter("phone", phones.format_phone)
-register.filter("machine_name", status_text.name_of)
+register.filter("machine_name", labels.name_of)
 register.filter("why_late", delay_reasons.why_late)
-register.filter("model_name", status_text.model_name)
+register.filter("model_name", labels.model_name)
 register.filter("summary", totals.summary)
 register.filter("pounds", money.pounds)
 register.filter("percent", money.percent)

@@ -26,7 +26,7 @@ def arrived(request: HttpRequest, order: Order, position: str) -> HttpResponse:
     build = _build(order, position)
     if build.stage == Stage.DISPATCHED:
         if request.method != "POST":
-            return page(request, "arrived", order=order, build=build)
+            return page(request, "web/arrived.html", order=order, build=build)
         dispatching.say_it_arrived(build.pk, customers_act())
     return redirect(order.tracking_path)
 
@@ -40,7 +40,7 @@ def ask_for_return(request: HttpRequest, order: Order, position: str) -> HttpRes
         return redirect(order.tracking_path)
     form = ReturnForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
-        return form_page(request, "return", form, order=order, build=build)
+        return form_page(request, "web/return.html", form, order=order, build=build)
     if refusal := over_rate_limit(request, limits.FORMS_PER_ORDER, order.reference):
         return refusal
     # A second tap finds the return that the first one made, which the page then shows.

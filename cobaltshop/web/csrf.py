@@ -28,13 +28,13 @@ def failure(request: HttpRequest, reason: str = "") -> HttpResponse:
         # Signing in on another tab changes the cookie, and so spoils the forms that were open.
         if origin in (*ours, None) and kept_forms.keep(request):
             return redirect(request.get_full_path())
-        return page(request, "not_sent", 403)
+        return page(request, "web/not_sent.html", 403)
     if origin in ours:
         return match.func(request, *match.args, **match.kwargs)  # type: ignore[no-any-return]
     typed = [(name, value) for name, value in request.POST.items() if name != "csrfmiddlewaretoken"]
     return page(
         request,
-        "not_sent",
+        "web/not_sent.html",
         403,
         typed=[entry for entry in typed if entry[1] and is_echoed(entry[1])][:MOST_FIELDS],
     )

@@ -14,7 +14,7 @@ from cobaltshop.web.pages import page
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "Not found."}, status=404)
-    return page(request, "not_found", 404)
+    return page(request, "web/not_found.html", 404)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -60,4 +60,4 @@ def _typed(request: HttpRequest) -> list[tuple[str, str]]:
 
 
 def too_large(request: HttpRequest, limit: int) -> HttpResponse:
-    return page(request, "too_large", 413, limit=limit)
+    return page(request, "web/too_large.html", 413, limit=limit)

@@ -7,4 +7,4 @@ from orders.models import Machine
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    return page(request, "home", machines=Machine.objects.on_sale())
+    return page(request, "web/home.html", machines=Machine.objects.on_sale())

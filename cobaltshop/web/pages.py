@@ -25,24 +25,26 @@ def is_echoed(typed: object) -> bool:
     return len(str(typed)) <= LONGEST_ECHO
 
 
-def page(request: HttpRequest, name: str, status: int = 200, **context: Any) -> HttpResponse:
+def page(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
     shop = context.pop("shop", None) or Workshop.objects.get()
-    return render(request, f"web/{name}.html", {"shop": shop, **context}, status=status)
+    return render(request, template, {"shop": shop, **context}, status=status)
 
 
-def form_page(request: HttpRequest, name: str, form: forms.Form, **context: Any) -> HttpResponse:
+def form_page(
+    request: HttpRequest, template: str, form: forms.Form, **context: Any
+) -> HttpResponse:
     """A page with a form. Any errors are listed at the top, where a phone's screen shows them."""
     errors = [(field, " ".join(map(str, field.errors))) for field in form if field.errors]
     if form.errors:
         form.data = {name: typed for name, typed in form.data.items() if is_echoed(typed)}
-    return page(request, name, 400 if form.errors else 200, form=form, errors=errors, **context)
+    return page(request, template, 400 if form.errors else 200, form=form, errors=errors, **context)
 
 
 def over_rate_limit(request: HttpRequest, limit: Limit, who: str = "") -> HttpResponse | None:
     """The count is the visitor's own, unless `who` names another."""
     if allow_request(limit, who or client_ip(request), timezone.now()):
         return None
-    response = page(request, "too_many", 429)
+    response = page(request, "web/too_many.html", 429)
     response["Retry-After"] = int(limit.per.total_seconds())
     return response
 

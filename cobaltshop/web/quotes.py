@@ -23,7 +23,7 @@ def quote_page(request: HttpRequest, order: Order, form: AcceptForm | None = Non
     quote = _latest(order)
     return form_page(
         request,
-        "quote",
+        "web/quote.html",
         form or AcceptForm(initial={"po_number": order.po_number}),
         order=order,
         quote=quote,

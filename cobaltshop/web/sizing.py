@@ -32,12 +32,12 @@ def link_to(workload: Mapping[str, object], name: str = "sizing") -> str:
 @require_http_methods(["GET", "HEAD", "POST"])
 def which_machine(request: HttpRequest) -> HttpResponse:
     if request.method != "POST" and not request.GET.keys() & set(FIELDS):
-        return page(request, "sizing", form=WorkloadForm())
+        return page(request, "web/sizing.html", form=WorkloadForm())
     if refusal := over_rate_limit(request, limits.QUESTIONS_PER_VISITOR):
         return refusal
     form = WorkloadForm(request.POST if request.method == "POST" else request.GET)
     if not form.is_valid():
-        return form_page(request, "sizing", form)
+        return form_page(request, "web/sizing.html", form)
     if request.method == "POST":
         return redirect(link_to(form.workload.as_dict()))
     return _answer(request, form.workload)
@@ -49,7 +49,7 @@ def _answer(request: HttpRequest, workload: Workload) -> HttpResponse:
     options = answer.assessment.alternatives
     return page(
         request,
-        "sizing",
+        "web/sizing.html",
         shop=shop,
         form=WorkloadForm(initial=WorkloadForm.values_for(workload.as_dict())),
         advice=answer,
@@ -66,10 +66,10 @@ def _answer(request: HttpRequest, workload: Workload) -> HttpResponse:
 def ask_for_call(request: HttpRequest) -> HttpResponse:
     about = WorkloadForm(request.GET)
     if not about.is_valid():
-        return form_page(request, "sizing", about)
+        return form_page(request, "web/sizing.html", about)
     form = CallMeForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
-        return form_page(request, "call_me", form, workload=about.workload)
+        return form_page(request, "web/call_me.html", form, workload=about.workload)
     if refusal := over_rate_limit(request, limits.FORMS_PER_VISITOR):
         return refusal
     if refusal := over_rate_limit(request, limits.ENQUIRIES, "everyone"):
@@ -77,7 +77,7 @@ def ask_for_call(request: HttpRequest) -> HttpResponse:
     calls.ask_for_call(form.contact, form.cleaned_data["said"], about.workload, timezone.now())
     return page(
         request,
-        "call_me",
+        "web/call_me.html",
         asked=True,
         workload=about.workload,
         back_url=link_to(about.workload.as_dict()),

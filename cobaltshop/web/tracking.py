@@ -35,7 +35,7 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     machines = tracking.machines(order, came_back, shop, timezone.now())
     response = page(
         request,
-        "order",
+        "web/order.html",
         shop=shop,
         order=order,
         machines=machines,
@@ -53,7 +53,7 @@ def certificate(request: HttpRequest, order: Order, position: str) -> HttpRespon
     build = get_object_or_404(records.builds(), item__order=order, item__position=position)
     if (proven := certificates.certificate(build)) is None:
         raise Http404
-    return page(request, "certificate", certificate=proven)
+    return page(request, "web/certificate.html", certificate=proven)
 
 
 @works_without_cookies
@@ -77,7 +77,7 @@ def declare_workload(request: HttpRequest, order: Order, position: str = "") -> 
             form.reject(error.errors)
         else:
             return _verdict(request, item, form.workload, shown)
-    return form_page(request, "declare", form, **shown)
+    return form_page(request, "web/declare.html", form, **shown)
 
 
 def _machine_meant(order: Order, position: str, item_id: str) -> OrderItem | None:
@@ -101,7 +101,7 @@ def _verdict(
     advice = sizing_advice.for_buyer(shop, workload, saved.machine.slug)
     next_item = next((other for other in _unanswered(item.order) if other != item), None)
     shown |= {"advice": advice, "sizing": saved.sizing, "next_item": next_item}
-    return page(request, "declare", shop=shop, **shown)
+    return page(request, "web/declare.html", shop=shop, **shown)
 
 
 @works_without_cookies
@@ -110,7 +110,7 @@ def _verdict(
 def ask_question(request: HttpRequest, order: Order) -> HttpResponse:
     form = QuestionForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
-        return form_page(request, "ask", form, order=order)
+        return form_page(request, "web/ask.html", form, order=order)
     if refusal := over_rate_limit(request, limits.FORMS_PER_ORDER, order.reference):
         return refusal
     correspondence.ask_question(order.pk, customers_act(), **form.cleaned_data)
@@ -122,7 +122,7 @@ def ask_question(request: HttpRequest, order: Order) -> HttpResponse:
 def find_order(request: HttpRequest) -> HttpResponse:
     form = FindOrderForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
-        return form_page(request, "find_order", form)
+        return form_page(request, "web/find_order.html", form)
     if refusal := over_rate_limit(request, limits.FORMS_PER_VISITOR):
         return refusal
     asked = form.cleaned_data
@@ -130,6 +130,8 @@ def find_order(request: HttpRequest) -> HttpResponse:
     if answer is LinkRequest.NOT_A_MOBILE:
         why = "We can text only UK mobiles. Enter the order's email address, or call us."
         form.add_error("contact", why)
-        return form_page(request, "find_order", form)
+        return form_page(request, "web/find_order.html", form)
     per_day = limits.LINKS_PER_CUSTOMER.times
-    return page(request, "find_order", answer=answer, most_orders=MOST_ORDERS, per_day=per_day)
+    return page(
+        request, "web/find_order.html", answer=answer, most_orders=MOST_ORDERS, per_day=per_day
+    )

@@ -18,7 +18,7 @@ from workshop.models import Workshop
 def account(request: HttpRequest) -> HttpResponse:
     codes_left = len(sign_ins.recovery_codes(staff(request)))
     shown = {"codes_left": codes_left, "is_required": Workshop.objects.get().require_two_factor}
-    return site.show(request, "account", "Your account", **shown)
+    return site.show(request, "admin/shop/account.html", "Your account", **shown)
 
 
 @site.page("account/email/", "own_email", None)
@@ -62,4 +62,4 @@ def turn_off(request: HttpRequest) -> HttpResponse:
 def _ask(
     request: HttpRequest, form: PasswordAgainForm, title: str, about: str = ""
 ) -> HttpResponse:
-    return site.show(request, "account_form", title, form=form, about=about)
+    return site.show(request, "admin/shop/account_form.html", title, form=form, about=about)

@@ -25,13 +25,15 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
     """The answer is the same for any address, so that it tells a stranger nothing."""
     form, now = ForgottenForm(request.POST if request.method == "POST" else None), timezone.now()
     if not email.is_set_up():
-        return site.show_open(request, "forgot_password", TITLE)
+        return site.show(request, "admin/accounts/forgot_password.html", TITLE)
     if form.is_valid():
         if allow_request(limits.FORMS_PER_VISITOR, client_ip(request), now):
             accounts.send_password_links(form.cleaned_data["email"], now)
-            return site.show_open(request, "forgot_password", "Check your email", asked=True)
+            return site.show(
+                request, "admin/accounts/forgot_password.html", "Check your email", asked=True
+            )
         form.add_error(None, "There have been too many requests from here. Try again in an hour.")
-    return site.show_open(request, "forgot_password", TITLE, form=form)
+    return site.show(request, "admin/accounts/forgot_password.html", TITLE, form=form)
 
 
 class NewPassword(PasswordResetConfirmView):

@@ -64,7 +64,7 @@ def code(request: HttpRequest) -> HttpResponse:
             _warn_of_recovery_codes(request, had, len(sign_ins.recovery_codes(user)))
             return redirect(next_page)
         form.add_error("code", why)
-    return site.show_open(request, "code", "Enter your code", form=form)
+    return site.show(request, "admin/accounts/code.html", "Enter your code", form=form)
 
 
 def _warn_of_recovery_codes(request: HttpRequest, had: int, left: int) -> None:

@@ -35,7 +35,10 @@ def set_up(request: HttpRequest) -> HttpResponse:
     if _turned_on(request, user, form):
         return show_recovery_codes(request, page("account"))
     return site.show(
-        request, "two_factor", "Set up two-factor sign-in", **_shown(request, user, form)
+        request,
+        "admin/shop/two_factor.html",
+        "Set up two-factor sign-in",
+        **_shown(request, user, form),
     )
 
 
@@ -50,8 +53,11 @@ def required_set_up(request: HttpRequest) -> HttpResponse:
     form = FirstCodeForm(request.POST if request.method == "POST" else None)
     if _turned_on(request, user, form):
         return show_recovery_codes(request, half_signed_in.finish(request, user))
-    return site.show_open(
-        request, "set_up", "Set up two-factor sign-in", **_shown(request, user, form)
+    return site.show(
+        request,
+        "admin/accounts/set_up.html",
+        "Set up two-factor sign-in",
+        **_shown(request, user, form),
     )
 
 
@@ -102,4 +108,4 @@ def recovery_codes(request: HttpRequest) -> HttpResponse:
     codes = sign_ins.recovery_codes(staff(request))
     if timezone.now().timestamp() > until or not codes:
         return redirect("admin:account")
-    return site.show(request, "recovery_codes", "Recovery codes", codes=codes)
+    return site.show(request, "admin/shop/recovery_codes.html", "Recovery codes", codes=codes)

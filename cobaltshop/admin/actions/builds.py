@@ -190,7 +190,10 @@ _FORWARD: list[Action[Build]] = [
         allowed=lambda build: build.unread_change,
         form=ChangeForm,
         button=Button(
-            "Read the change", tone="main", template="change.html", submit_label="I have read it"
+            "Read the change",
+            tone="main",
+            template="admin/shop/parts/change.html",
+            submit_label="I have read it",
         ),
         route=Route(
             "Says that a builder has read the change to its extras or note.",

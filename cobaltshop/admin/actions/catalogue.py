@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.admin.actions.shop import settings_page
+from cobaltshop.admin.links import settings_page
 from cobaltshop.workflows import catalogue
 from orders import model_rules
 from orders.models import Extra, Machine, Order, Sku

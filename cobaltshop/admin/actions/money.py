@@ -158,7 +158,7 @@ ACCOUNTING: list[Action[Order]] = [
         button=Button(
             "Record invoice or payment",
             about="This is only a record. The shop issues no invoices and takes no payments.",
-            template="invoice.html",
+            template="admin/shop/parts/invoice.html",
             on_record_page=False,
             survives_erasure=True,
         ),

@@ -72,6 +72,12 @@ def _in(*statuses: Return.Status) -> Callable[[Return], bool]:
     return lambda found: found.status in statuses
 
 
+def _about_booking(build: Build) -> str:
+    if build.order.email or build.order.phone:
+        return "The customer is sent its reference, and told to send the machine."
+    return "The order has no email or phone, so the customer is sent nothing until it has one."
+
+
 def _page_of_new_return(build: Build, back: str) -> str:
     found = selectors.latest_for(selectors.sold_item(build))
     return page_of(found) if found else ""
@@ -100,12 +106,8 @@ BOOKING: Action[Build] = Action(
     form=NewReturnForm,
     button=Button(
         "Book a return",
-        about=lambda build: (
-            "The customer is sent its reference, and told to send the machine."
-            if build.order.email or build.order.phone
-            else "The order has no email or phone, so the customer is sent nothing until it has one."
-        ),
-        template="booking.html",
+        about=_about_booking,
+        template="admin/shop/parts/booking.html",
         refusal=return_rules.refusal,
         done="The return is booked.",
         next_page=_page_of_new_return,

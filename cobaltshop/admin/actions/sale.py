@@ -225,7 +225,7 @@ def _sending(
         form=QuoteForm,
         button=Button(
             label,
-            template="quote_preview.html",
+            template="admin/shop/parts/quote_preview.html",
             caution=_why_not_quote,
             warning=_unsent_warning,
             done="The quote for {} is on its way.",
@@ -242,7 +242,7 @@ SELLING: list[Action[Order]] = [
         role=Role.SALES,
         allowed=lambda order: order.status == Order.Status.RECEIVED,
         form=ConfirmForm,
-        button=Button("Confirm order", tone="main", template="promise.html"),
+        button=Button("Confirm order", tone="main", template="admin/shop/parts/promise.html"),
         route=Route("Queues its machines and tells the customer.", body=sale_requests.Confirmation),
     ),
     Action(
@@ -255,7 +255,7 @@ SELLING: list[Action[Order]] = [
             "Accept quote",
             tone="main",
             about=_about_accepting,
-            template="promise.html",
+            template="admin/shop/parts/promise.html",
             refusal=_before_accepting,
             done="{} is confirmed.",
         ),
@@ -306,6 +306,8 @@ SELLING: list[Action[Order]] = [
         role=Role.SALES,
         allowed=lambda order: order.is_open,
         form=AddMachineForm,
-        button=Button("Add a machine", template="adding.html", caution=if_invoiced_or_paid),
+        button=Button(
+            "Add a machine", template="admin/shop/parts/adding.html", caution=if_invoiced_or_paid
+        ),
     ),
 ]

@@ -8,7 +8,7 @@ from knox.models import AuthToken
 from builds.models import PassMarks
 from builds.planning.margins import Basis
 from cobaltshop.admin.actions.sizing import BasisForm
-from cobaltshop.admin.links import page
+from cobaltshop.admin.links import page, settings_page
 from cobaltshop.presenters import set_up
 from cobaltshop.workflows import correspondence, shop
 from notifications.models import Message
@@ -75,10 +75,6 @@ class TestMessageForm(ActionForm):
 
 class StepForm(ActionForm):
     step = forms.ChoiceField(choices=[(step, step) for step in set_up.STEPS])
-
-
-def settings_page(record: object) -> str:
-    return page("settings")
 
 
 SETTINGS = ActionSet[Workshop](

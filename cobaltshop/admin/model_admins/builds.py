@@ -8,7 +8,7 @@ from django.utils import timezone
 from builds.models import Build
 from builds.stages import Stage
 from cobaltshop.admin import buttons
-from cobaltshop.admin.model_admins.base import ExportableAdmin
+from cobaltshop.admin.record_lists import ExportableAdmin
 from cobaltshop.admin.site import site, staff
 from cobaltshop.import_export import exports
 from cobaltshop.policies import dispatch_gate

@@ -5,7 +5,7 @@ from django.db.models import Case, When
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 
-from cobaltshop.admin.model_admins.base import OrderColumn, ReadOnlyAdmin
+from cobaltshop.admin.record_lists import OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import site
 from cobaltshop.presenters import sizing_advice
 from notifications.models import Call, Message, Reply

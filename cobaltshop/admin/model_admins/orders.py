@@ -6,13 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from cobaltshop.admin import buttons
-from cobaltshop.admin.model_admins.base import ExportableAdmin, OrderColumn, ReadOnlyAdmin
+from cobaltshop.admin.record_lists import ExportableAdmin, OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import require, site
 from cobaltshop.import_export import exports
 from cobaltshop.policies import quote_rules
 from cobaltshop.policies.balances import balance_of
-from cobaltshop.presenters import sizing_advice, status_text
-from cobaltshop.selectors import records, returns, sales, search, shipments
+from cobaltshop.presenters import sizing_advice
+from cobaltshop.selectors import labels, records, returns, sales, search, shipments
 from cobaltshop.selectors.bills import bill_of
 from cobaltshop.templatetags.shop import short_day
 from notifications.models import Message
@@ -74,7 +74,7 @@ class OrderAdmin(ExportableAdmin):
 
     @admin.display(ordering=_FIRST_MACHINE)
     def machines(self, order: Order) -> str:
-        return ", ".join(status_text.model_name(item) for item in records.uncancelled_items(order))
+        return ", ".join(labels.model_name(item) for item in records.uncancelled_items(order))
 
     @admin.display(ordering=_VALUE)
     def value(self, order: Order) -> str:

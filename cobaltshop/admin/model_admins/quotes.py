@@ -9,7 +9,7 @@ from django.utils.html import format_html
 
 from cobaltshop.admin.buttons import buttons_for
 from cobaltshop.admin.links import page, page_of
-from cobaltshop.admin.model_admins.base import ReadOnlyAdmin
+from cobaltshop.admin.record_lists import ReadOnlyAdmin
 from cobaltshop.admin.site import require, site
 from cobaltshop.downloads import quote_file
 from cobaltshop.selectors import search

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from builds.stages import SHIPPED
-from cobaltshop.admin.model_admins.base import ReadOnlyAdmin
+from cobaltshop.admin.record_lists import ReadOnlyAdmin
 from cobaltshop.admin.site import site, staff
 from cobaltshop.selectors import records, returns, search
 from cobaltshop.selectors.bills import bill_for

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from builds.models import StressTest
-from cobaltshop.admin.model_admins.base import ExportableAdmin, ReadOnlyAdmin
+from cobaltshop.admin.record_lists import ExportableAdmin, ReadOnlyAdmin
 from cobaltshop.admin.site import site
 from cobaltshop.import_export import exports
 from stock.models import Card, Delivery, Part

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.text import Truncator
 
-from cobaltshop.admin.model_admins.base import OrderColumn, ReadOnlyAdmin
+from cobaltshop.admin.record_lists import OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import site
 from cobaltshop.selectors.webshop_orders import WebshopOrder, unknown_lines_of
 from cobaltshop.templatetags.shop import moment
@@ -88,4 +88,6 @@ def skus(request: HttpRequest) -> HttpResponse:
         for source in Webhook.Source
         for name in [f"{source.name}_WEBHOOK_SECRET"]
     ]
-    return site.show(request, "skus", "Web shops", skus=mapped, defaults=defaults, hooks=hooks)
+    return site.show(
+        request, "admin/shop/skus.html", "Web shops", skus=mapped, defaults=defaults, hooks=hooks
+    )

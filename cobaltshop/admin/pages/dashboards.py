@@ -35,26 +35,28 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "to_buy": cards.cover.order_now,
         "running_out": [each for each in parts if each.cover.runs_out],
     }
-    return site.show(request, "today", f"Today, {spoken(day)}", **shown)
+    return site.show(request, "admin/shop/today.html", f"Today, {spoken(day)}", **shown)
 
 
 @site.page("board/", "board", None)
 def board(request: HttpRequest) -> HttpResponse:
     shown = {"columns": today.board(), "soonest_first": BuildAdmin.list_display.index("expected")}
-    return site.show(request, "board", "Board", is_fullwidth="1", **shown)
+    return site.show(request, "admin/shop/board.html", "Board", is_fullwidth="1", **shown)
 
 
 @site.page("timeline/", "timeline", None)
 def timeline_page(request: HttpRequest) -> HttpResponse:
     plan = timeline(Queue(Workshop.objects.get(), timezone.now()))
-    return site.show(request, "timeline", "The next two weeks", timeline=plan, is_fullwidth="1")
+    return site.show(
+        request, "admin/shop/timeline.html", "The next two weeks", timeline=plan, is_fullwidth="1"
+    )
 
 
 @site.page("calls/", "calls", Role.SALES)
 def calls(request: HttpRequest) -> HttpResponse:
     groups, later = call_lists.most_urgent(MOST_CALLS)
     title = f"{Workshop.objects.get().adviser}'s calls"
-    return site.show(request, "calls", title, groups=groups, later=later)
+    return site.show(request, "admin/shop/calls.html", title, groups=groups, later=later)
 
 
 @site.page("search/", "search", None)

@@ -9,4 +9,6 @@ from workshop.models import Role
 
 @site.page("customers-to-check/", "doubtful_customers", Role.SALES)
 def doubtful_customers(request: HttpRequest) -> HttpResponse:
-    return site.show(request, "doubtful_customers", "Customers to check", doubts=doubts())
+    return site.show(
+        request, "admin/shop/doubtful_customers.html", "Customers to check", doubts=doubts()
+    )

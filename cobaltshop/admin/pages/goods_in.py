@@ -69,7 +69,9 @@ def goods_in(request: HttpRequest) -> HttpResponse:
         (messages.success if scan.is_received else messages.error)(request, scan.text)
         return redirect(f"{request.path}?{urlencode({'delivery': scan.delivery})}")
     latest = Card.objects.select_related("item__order", "delivery").order_by("-id")[:15]
-    return site.show(request, "goods_in", "Goods in", form=form, scan=scan, cards=latest)
+    return site.show(
+        request, "admin/shop/goods_in.html", "Goods in", form=form, scan=scan, cards=latest
+    )
 
 
 def _receive(request: HttpRequest) -> Scan:

@@ -24,7 +24,9 @@ def invoicing(request: HttpRequest) -> HttpResponse:
     wanted = list(ToSettle)
     if not Workshop.objects.get().require_payment:
         wanted.remove(ToSettle.AWAITING_PAYMENT)
-    return site.show(request, "invoicing", "Invoicing", lists=list(map(_listed, wanted)))
+    return site.show(
+        request, "admin/shop/invoicing.html", "Invoicing", lists=list(map(_listed, wanted))
+    )
 
 
 def _listed(what: ToSettle) -> dict[str, Any]:
@@ -44,7 +46,9 @@ def export_sales(request: HttpRequest) -> HttpResponse:
     if form.is_valid() and "download" in request.GET:
         return sales_file(form.period)
     shown = _preview(form.period) if form.is_valid() else {}
-    return site.show(request, "export_sales", "Export sales for Xero", form=form, **shown)
+    return site.show(
+        request, "admin/shop/export_sales.html", "Export sales for Xero", form=form, **shown
+    )
 
 
 def _preview(period: Period) -> dict[str, Any]:

@@ -30,7 +30,12 @@ def report_page(request: HttpRequest) -> HttpResponse:
     since = now - timedelta(days=days)
     charts = [*report(since, now, Workshop.objects.get().calendar), *sales_report(since, now)]
     return site.show(
-        request, "report", "Report", charts=charts, days=days, periods=PERIODS.values()
+        request,
+        "admin/shop/report.html",
+        "Report",
+        charts=charts,
+        days=days,
+        periods=PERIODS.values(),
     )
 
 
@@ -38,7 +43,7 @@ def report_page(request: HttpRequest) -> HttpResponse:
 def settings_page(request: HttpRequest) -> HttpResponse:
     return site.show(
         request,
-        "settings",
+        "admin/shop/settings.html",
         "Settings",
         shop=Workshop.objects.get(),
         machines=Machine.objects.order_by("retired", "ram_gb", "id").prefetch_related(
@@ -58,7 +63,9 @@ def settings_page(request: HttpRequest) -> HttpResponse:
 def margins_page(request: HttpRequest) -> HttpResponse:
     shop = Workshop.objects.get()
     shown = {"margins": margin_rows(shop), "suppliers": supplier_rows(shop, timezone.localdate())}
-    return site.show(request, "margins", "Margins and suppliers", shop=shop, **shown)
+    return site.show(
+        request, "admin/shop/margins.html", "Margins and suppliers", shop=shop, **shown
+    )
 
 
 @site.page("settings/lead-time/", "snippets", Role.OWNER)
@@ -69,10 +76,10 @@ def snippets_page(request: HttpRequest) -> HttpResponse:
         for machine in Machine.objects.on_sale()
     ]
     shown = {"snippets": snippets, "url": settings.PUBLIC_URL}
-    return site.show(request, "snippets", "Lead time in your web shop", **shown)
+    return site.show(request, "admin/shop/snippets.html", "Lead time in your web shop", **shown)
 
 
 @site.page("settings/messages/", "previews", Role.OWNER)
 def previews_page(request: HttpRequest) -> HttpResponse:
     shown = message_previews.all_previews(Workshop.objects.get(), timezone.now())
-    return site.show(request, "previews", "What customers are sent", previews=shown)
+    return site.show(request, "admin/shop/previews.html", "What customers are sent", previews=shown)

@@ -286,4 +286,4 @@ def phone_order(request: HttpRequest) -> HttpResponse:
     zone = parse_postcode(sent.address.postcode).zone if sent else None
     shown = {"screen": screen, "lead_times": screen.lead_times(), "zone": zone}
     title = "New quote" if request.GET.get("quote") else "Phone order"
-    return site.show(request, "phone_order", title, **shown)
+    return site.show(request, "admin/shop/phone_order.html", title, **shown)

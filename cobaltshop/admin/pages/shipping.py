@@ -77,7 +77,7 @@ def _parcels_page(request: HttpRequest, report_form: ReportForm | None) -> HttpR
         "collections": [build for build in builds if build.order.is_collection],
         "form": report_form or ReportForm(initial={"carrier": next(iter(usual), carrier)}),
     }
-    return site.show(request, "shipping", "Shipping", **shown)
+    return site.show(request, "admin/shop/shipping.html", "Shipping", **shown)
 
 
 @site.page("shipping/report/", "courier_report", Role.BUILDER)
@@ -126,4 +126,6 @@ def _report_page(request: HttpRequest, carrier: str, data: bytes, upload: Upload
         "problems": sum(bool(line.problem) for line in lines),
         "is_final": is_final,
     }
-    return site.show(request, "courier_report", f"{CARRIERS[carrier]}'s report", **shown)
+    return site.show(
+        request, "admin/shop/courier_report.html", f"{CARRIERS[carrier]}'s report", **shown
+    )

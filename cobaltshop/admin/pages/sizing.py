@@ -14,7 +14,7 @@ def sizing_page(request: HttpRequest) -> HttpResponse:
     shop = Workshop.objects.get()
     return site.show(
         request,
-        "sizing",
+        "admin/shop/sizing.html",
         "Sizing",
         shop=shop,
         contradictions=sizing_review.contradictions(shop),

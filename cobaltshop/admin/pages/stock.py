@@ -27,4 +27,4 @@ def stock(request: HttpRequest) -> HttpResponse:
         "cards": [*to_take_out, *set_aside.order_by("status", "id")],
         "claims": Claim.objects.owed().select_related("card", "delivery"),
     }
-    return site.show(request, "stock", "Stock", **shown)
+    return site.show(request, "admin/shop/stock.html", "Stock", **shown)

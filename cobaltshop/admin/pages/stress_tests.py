@@ -13,7 +13,7 @@ def test_page(request: HttpRequest, pk: int) -> HttpResponse:
     test = get_object_or_404(StressTest, pk=pk)
     return site.show(
         request,
-        "test",
+        "admin/shop/test.html",
         str(test),
         check=test,
         build=test.build,

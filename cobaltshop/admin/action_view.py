@@ -191,7 +191,9 @@ class ActionView:
             "opened_at": self.data.get("opened_at"),
             "opened_with": self.data.get("opened_with") or stale_forms.snapshot(self.form),
         }
-        return site.show(self.request, "action", self._title, back=self.back, **shown, **more)
+        return site.show(
+            self.request, "admin/action.html", self._title, back=self.back, **shown, **more
+        )
 
 
 def _submission_key(request: HttpRequest) -> str:

@@ -1,3 +1,5 @@
+"""The list and record pages that each app's admin starts from."""
+
 from collections.abc import Callable
 from tempfile import TemporaryFile
 from typing import Any
@@ -25,7 +27,7 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
     role: Role | None = Role.OWNER
     # The tones or names of the buttons to show on each row.
     row_buttons: tuple[str, ...] = ()
-    change_list_template = "admin/shop/list.html"
+    change_list_template = "admin/list.html"
     list_per_page = 50
     list_max_show_all = 50
     show_full_result_count = False
@@ -69,7 +71,10 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
         if (shown := self.page_context(request, record)) is None:
             return super().change_view(request, object_id, *args, **kwargs)
         name = str(self.opts.model_name)
-        return site.show(request, name, shown.pop("title", str(record)), **{name: record}, **shown)
+        template = f"{self.opts.app_label}/{name}.html"
+        return site.show(
+            request, template, shown.pop("title", str(record)), **{name: record}, **shown
+        )
 
     def history_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
         """Django's own history is empty here. Each record's page shows the event log."""
@@ -92,7 +97,7 @@ class ExportableAdmin(ReadOnlyAdmin):
     """A list that the owner can download, just as it is filtered."""
 
     export: Export
-    list_before_template = "admin/shop/parts/export.html"
+    list_before_template = "admin/partials/export.html"
 
     def get_urls(self) -> list[URLPattern]:
         view = site.admin_view(self.export_view)
