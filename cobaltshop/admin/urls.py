@@ -4,7 +4,6 @@ import cobaltshop.admin.model_admins.builds
 import cobaltshop.admin.model_admins.notifications
 import cobaltshop.admin.model_admins.orders
 import cobaltshop.admin.model_admins.quotes
-import cobaltshop.admin.model_admins.returns
 import cobaltshop.admin.model_admins.staff
 import cobaltshop.admin.model_admins.stock
 import cobaltshop.admin.model_admins.webshops
@@ -22,6 +21,7 @@ import cobaltshop.admin.pages.shipping
 import cobaltshop.admin.pages.sizing
 import cobaltshop.admin.pages.stock
 import cobaltshop.admin.pages.stress_tests  # noqa: F401
+import returns.admin  # noqa: F401
 from cobaltshop.admin import accounts, action_view
 from cobaltshop.admin.site import site
 

@@ -9,13 +9,13 @@ from builds.evidence.logs import MAX_LOG_BYTES
 from builds.models import StressTest
 from builds.stages import Stage
 from cobaltshop.admin.actions.builds import BUILD
-from cobaltshop.admin.actions.returns import NewReturnForm
 from cobaltshop.api import request_serializers, response_serializers
 from cobaltshop.api.bodies import body_of
-from cobaltshop.api.returns import Return
 from cobaltshop.api.views import Resource, read
 from cobaltshop.selectors import records
 from cobaltshop.workflows import bench, checking, returns
+from returns.actions import NewReturnForm
+from returns.serializers import Return
 from workshop.models import Role
 
 

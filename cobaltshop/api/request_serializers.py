@@ -14,7 +14,6 @@ from orders import drafts
 from orders.delivery import DELIVERY_METHODS
 from orders.limits import LONGEST_WORKSHOP_NOTE
 from orders.postcodes import Zone
-from returns import models
 from sizing.choices import CHOICES
 from sizing.workload import FIELDS, parse_workload
 from stock.models.parts import MOST_ON_HAND
@@ -302,14 +301,6 @@ class FittedCard(Body):
     )
 
 
-class SupplierClaim(Body):
-    supplier = Line(max_length=100, required=False)
-    rma_number = Line(max_length=60, required=False, allow_blank=True)
-    expected_date = s.DateField(
-        required=False, help_text="Of a replacement, which is then planned."
-    )
-
-
 class NewDelivery(Strict):
     part = Optional(
         max_length=30, allow_null=True, help_text="A SKU. Without it, this is of cards."
@@ -341,14 +332,6 @@ class Outcome(Body):
         if attrs["outcome"] == Call.Outcome.SWITCH and "machine" not in attrs:
             raise s.ValidationError({"machine": "Say which machine they are switching to."})
         return attrs
-
-
-class Receipt(Body):
-    serial = s.CharField(required=False, help_text="For a past sale whose card is not on record.")
-
-
-class Settlement(Body):
-    outcome = s.ChoiceField(models.Claim.Outcome.values)
 
 
 class StockTake(Body):

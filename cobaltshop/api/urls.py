@@ -11,13 +11,13 @@ from cobaltshop.api import (
     notifications,
     orders,
     parts,
-    returns,
     sales,
     shipping,
     shop,
     sizing,
     stock,
 )
+from returns import api as return_api
 
 router = SimpleRouter()
 router.register("orders", orders.Orders)
@@ -30,8 +30,8 @@ router.register("builds", builds.Builds)
 router.register("stress-tests", builds.StressTests)
 router.register("shipments", shipping.Shipments)
 router.register("write-backs", shipping.WriteBacks)
-router.register("returns", returns.Returns)
-router.register("supplier-claims", returns.Claims)
+router.register("returns", return_api.Returns)
+router.register("supplier-claims", return_api.Claims)
 router.register("gpus", stock.Cards)
 router.register("supplier-deliveries", stock.Deliveries)
 router.register("parts", parts.Parts)

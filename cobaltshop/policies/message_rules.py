@@ -10,9 +10,10 @@ from django.db.models import Q
 
 from builds.models import Build, StressTest
 from builds.stages import Stage
-from cobaltshop.selectors import call_lists, records, returns, shipments
+from cobaltshop.selectors import call_lists, records, shipments
 from notifications.models import Call, Message
 from orders.models import Order, Quote
+from returns import queries as return_queries
 from workshop.calendar import local_date
 from workshop.models import Workshop
 
@@ -40,7 +41,7 @@ def is_still_needed(message: Message, shop: Workshop, now: datetime) -> bool:
         case Kind.READY if order:
             return {b.item_id for b in ready_to_collect(order)} != last_told_ready(message, order)
         case Kind.RETURN | Kind.REPAIR if message.item and order:
-            latest = returns.latest_for(message.item)
+            latest = return_queries.latest_for(message.item)
             has_left = latest and latest.status == latest.Status.SENT_BACK
             return not (has_left or _has_newer(message, order))
         case Kind.QUOTE if order and message.quote:

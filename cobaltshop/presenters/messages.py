@@ -13,13 +13,14 @@ from builds.models import Build, StressTest
 from builds.stages import Stage
 from cobaltshop.policies import message_rules
 from cobaltshop.presenters import status_text
-from cobaltshop.selectors import call_lists, records, returns
+from cobaltshop.selectors import call_lists, records
 from cobaltshop.selectors.bills import bill_of
 from cobaltshop.selectors.labels import name_of
 from notifications.content import Content, Link
 from notifications.models import Call, Message
 from orders.models import Order, OrderItem, Quote
 from orders.pricing import Totals
+from returns import queries as return_queries
 from returns.models import Return
 from workshop.calendar import local_date
 from workshop.models import User, Workshop
@@ -45,7 +46,9 @@ def content_for(message: Message, shop: Workshop, now: datetime) -> Content:
             return recalled(shop, item.build)
         case Kind.READY if order:
             return ready(shop, order, message_rules.last_told_ready(message, order))
-        case Kind.RETURN | Kind.REPAIR if order and item and (found := returns.latest_for(item)):
+        case Kind.RETURN | Kind.REPAIR if (
+            order and item and (found := return_queries.latest_for(item))
+        ):
             return about_return(shop, order, found)
         case Kind.CANCELLED if item:
             return cancelled(shop, item)

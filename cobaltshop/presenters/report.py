@@ -11,6 +11,7 @@ from builds.models import Build, StressTest
 from builds.stages import OPEN, Stage
 from cobaltshop.selectors import track_record
 from returns.models import Return
+from returns.queries import cause_of
 from sizing.models import Sizing
 from workshop.calendar import Calendar, local_date
 
@@ -110,20 +111,12 @@ def _first_tests(since: datetime) -> Chart:
 
 def _returns(since: datetime, dispatched: int) -> Chart:
     came_back = Return.objects.standing().filter(received_at__gte=since)
-    causes = Counter(map(_cause, came_back))
+    causes = Counter(map(cause_of, came_back))
     about = (
         f"Machines that came back: {causes.total()}. Machines sold that left: {dispatched}. "
         "One that came back may have left before this period."
     )
     return Chart("Returns", share(causes.total(), dispatched), about, dict(causes.most_common()))
-
-
-def _cause(came_back: Return) -> str:
-    if came_back.outcome == Return.Outcome.NO_FAULT:
-        return "No fault found"
-    if came_back.kind == Return.Kind.WARRANTY:
-        return came_back.get_cause_display() or "Fault not named"
-    return "Arrived damaged" if came_back.kind == Return.Kind.DAMAGED else "No longer wanted"
 
 
 def _mismatches(since: datetime) -> Chart:

@@ -11,7 +11,6 @@ from cobaltshop.admin.actions import (
     notifications,
     orders,
     parts,
-    returns,
     shipping,
     shop,
     sizing,
@@ -20,6 +19,7 @@ from cobaltshop.admin.actions import (
     stress_tests,
     webshops,
 )
+from returns import actions as return_actions
 from workshop.declarations.action import ActionSet
 
 _SETS: list[ActionSet[Any]] = [
@@ -28,8 +28,8 @@ _SETS: list[ActionSet[Any]] = [
     builds.BUILD,
     stress_tests.TEST,
     shipping.WRITE_BACK,
-    returns.RETURN,
-    returns.CLAIM,
+    return_actions.RETURN,
+    return_actions.CLAIM,
     stock.CARD,
     stock.DELIVERY,
     parts.PART,

@@ -3,7 +3,6 @@ from django import forms
 from orders.drafts import Contact
 from orders.limits import LONGEST_PO_NUMBER
 from orders.references import parse_reference
-from returns.models import Return
 from workshop.emails import parse_email
 from workshop.forms import ParsedField, ShopForm, TextArea, email_field
 from workshop.phones import parse_phone
@@ -32,11 +31,6 @@ class CallMeForm(ShopForm):
 
 class QuestionForm(ShopForm):
     question = TextArea("Your question", limit=1000)
-
-
-class ReturnForm(ShopForm):
-    kind = forms.ChoiceField(label="Why?", choices=[("", "Choose…"), *Return.Kind.choices])
-    reason = TextArea("Tell us what has happened", limit=1000)
 
 
 class AcceptForm(ShopForm):

@@ -6,13 +6,15 @@ from typing import Any
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
+from builds.models import Build
 from cobaltshop.ip_addresses import client_ip
 from cobaltshop.selectors import records
 from cobaltshop.workflows.rate_limits import allow_request
+from orders.models import Order
 from workshop.acts import Act
 from workshop.limits import Limit
 from workshop.models import Workshop
@@ -65,3 +67,7 @@ def by_secret_link(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespo
 
 def customers_act() -> Act:
     return Act("the customer", timezone.now())
+
+
+def build_at(order: Order, position: str) -> Build:
+    return get_object_or_404(records.builds(), item__order=order, item__position=position)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from cobaltshop.policies import order_status
 from cobaltshop.policies.link_requests import MOST_ORDERS, LinkRequest
 from cobaltshop.presenters import certificates, sizing_advice, tracking
-from cobaltshop.selectors import records, returns, shipments
+from cobaltshop.selectors import records, shipments
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.forms import FindOrderForm, QuestionForm
 from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit, page
@@ -18,6 +18,7 @@ from cobaltshop.web.quotes import quote_page
 from cobaltshop.workflows import correspondence, orders, sizing
 from cobaltshop.workload_form import WorkloadForm
 from orders.models import Order, OrderItem
+from returns import queries as return_queries
 from sizing.workload import Workload
 from workshop import limits
 from workshop.errors import Invalid
@@ -31,7 +32,7 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
         return quote_page(request, order)
     shop = Workshop.objects.get()
     records.prefetch_machines(order)
-    came_back = returns.of_order(order)
+    came_back = return_queries.of_order(order)
     machines = tracking.machines(order, came_back, shop, timezone.now())
     response = page(
         request,

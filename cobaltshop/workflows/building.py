@@ -7,20 +7,14 @@ from builds.delays import Cause
 from builds.models import Build
 from builds.services import checks, moves
 from builds.stages import Stage
-from cobaltshop.policies import return_rules
 from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import counted_part
-from cobaltshop.workflows.steps import (
-    cards,
-    check_records,
-    parts,
-    promises,
-    shipments,
-)
+from cobaltshop.workflows.steps import cards, check_records, parts, promises, shipments
 from cobaltshop.workflows.steps.editing import edit_build, edit_order
 from cobaltshop.workflows.use_case import use_case
 from orders import event_log
 from orders.models import Event
+from returns import rules as return_rules
 from stock import services as stock_services
 from stock.models import Card
 from workshop.acts import Act

@@ -2,8 +2,7 @@
 
 from builds.models import Build
 from builds.services import moves
-from cobaltshop.policies import call_rules, return_rules
-from cobaltshop.selectors import returns as selectors
+from cobaltshop.policies import call_rules
 from cobaltshop.workflows.steps import (
     alerts,
     cards,
@@ -20,6 +19,8 @@ from notifications.services import calls
 from orders import event_log
 from orders import services as order_services
 from orders.models import Event, OrderItem
+from returns import queries as return_queries
+from returns import rules as return_rules
 from returns import services
 from returns.models import Return
 from sizing import services as sizing_services
@@ -61,10 +62,10 @@ def _create(build_id: int, kind: str, reason: str, act: Act) -> Return:
     build = edit_build(build_id, act)
     if why := return_rules.refusal(build):
         raise Refused(why)
-    item = selectors.sold_item(build)
+    item = return_queries.sold_item(build)
     came_back, until = (
-        selectors.latest_build(item),
-        selectors.deadlines(item, locked_shop()).warranty,
+        return_queries.latest_build(item),
+        return_queries.deadlines(item, locked_shop()).warranty,
     )
     calls.close_all(came_back.item.calls.filter(reason__in=call_rules.ABOUT_A_PARCEL), act.now)
     return services.create(item, came_back, kind, reason, until, act.now)
@@ -84,7 +85,7 @@ def receive(return_id: int, act: Act, *, serial: str = "") -> None:
     found = _edit(return_id, act, Status.REQUESTED, Status.BOOKED)
     if found.build.card is None:
         _record_card(found.build, serial, act)
-        found = selectors.returns().get(pk=return_id)
+        found = return_queries.returns().get(pk=return_id)
     services.update(found, booked_at=found.booked_at or act.now, received_at=act.now)
     if card := card_of(found.build.item):
         stock_services.come_back(card)
@@ -143,7 +144,7 @@ def decide(return_id: int, act: Act, *, outcome: str, cause: str | None = None) 
         event_log.record(act, found.work.item, Event.Kind.RETURN, text)
         order_changes.stop_work(found.work.item, act)
         notices.withdraw_waiting_delays([found.item.order_id], act.now)
-    if outcome == Outcome.NO_FAULT and selectors.card_in_machine(found) != found.build.card:
+    if outcome == Outcome.NO_FAULT and return_queries.card_in_machine(found) != found.build.card:
         raise Refused("Its own card has been taken out, so it goes back as a repair.")
     is_kept = outcome in (Outcome.REFUND, Outcome.REPLACE)
     order_services.update(found.build.item, {"taken_back_at": act.now if is_kept else None})
@@ -162,7 +163,7 @@ def _record_cause(found: Return, cause: str, act: Act) -> None:
 def _queue(found: Return, work: OrderItem.Work, act: Act) -> Build:
     item = order_services.add_work(found.item, work)
     sizing_services.copy_as_settled(found.item.sizing, item, act.now)
-    if item.is_already_built and (card := selectors.card_in_machine(found)):
+    if item.is_already_built and (card := return_queries.card_in_machine(found)):
         stock_services.stay_in_machine(card, item)
         cards.record(act, card, item, "is in the machine that came back")
     event_log.record(
@@ -182,7 +183,7 @@ def mark_refunded(return_id: int, act: Act) -> None:
 
 
 def _edit(return_id: int, act: Act, *allowed: Return.Status) -> Return:
-    found = selectors.returns().get(pk=return_id)
+    found = return_queries.returns().get(pk=return_id)
     workshop_services.start_edit(found, act.version)
     edit_item(found.item_id, Act(act.by, act.now))
     if found.status not in allowed:

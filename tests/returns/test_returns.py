@@ -6,7 +6,6 @@ import pytest
 
 from builds.stages import Stage
 from cobaltshop.admin.links import page_of
-from cobaltshop.selectors.returns import deadlines
 from cobaltshop.workflows import (
     building,
     claims,
@@ -20,6 +19,7 @@ from cobaltshop.workflows import (
 from harness.samples import COBALT, MAX, PARCEL
 from orders.drafts import Address, Contact
 from returns.models import Return
+from returns.queries import deadlines
 from stock.models import Card
 from tests.parts.helpers import dates, last_email, ledger, one
 from tests.shipping.helpers import COLLECTION, ONE, pair

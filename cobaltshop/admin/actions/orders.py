@@ -10,13 +10,14 @@ from cobaltshop.admin.actions import conversations, money, sale
 from cobaltshop.admin.actions.customers import MoveOrderForm
 from cobaltshop.admin.links import page_of
 from cobaltshop.api import request_serializers
-from cobaltshop.selectors import records, returns
+from cobaltshop.selectors import records
 from cobaltshop.workflows import building, customers, orders
 from orders.delivery import COLLECTION, DELIVERY, DELIVERY_METHODS
 from orders.drafts import parse_address, parse_contact, parse_details
 from orders.limits import LONGEST_INSTRUCTIONS
 from orders.models import Order, OrderItem
 from orders.postcodes import Zone
+from returns import queries as return_queries
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, ReasonForm
 from workshop.forms import ShopForm, TextArea, day_picker, email_field
@@ -186,7 +187,7 @@ class NoteForm(ActionForm):
 
 
 def _has_more_to_send(order: Order) -> bool:
-    return order.is_open or any(each.is_open for each in returns.of_order(order))
+    return order.is_open or any(each.is_open for each in return_queries.of_order(order))
 
 
 ORDER = ActionSet[Order](

@@ -11,9 +11,10 @@ from builds.carriers import CARRIERS, LONGEST_NAME, OTHER, Parcel, normalise_tra
 from builds.models import Build
 from cobaltshop.admin.links import page_of
 from cobaltshop.api import request_serializers
-from cobaltshop.policies import dispatch_gate, return_rules
+from cobaltshop.policies import dispatch_gate
 from cobaltshop.selectors import records
 from cobaltshop.workflows import dispatching, write_backs
+from returns import rules as return_rules
 from shipping.models import WriteBack, shipment_of
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm

@@ -8,12 +8,13 @@ from django import forms
 from builds.models import Build
 from cobaltshop.admin.actions.builds import checks_lost, offer_spare_card
 from cobaltshop.admin.actions.parts import ABOUT_ORDERING, RECEIVING, OnOrderForm, just_ordered
-from cobaltshop.admin.actions.returns import ClaimForm
 from cobaltshop.admin.links import page, page_of
 from cobaltshop.api import request_serializers
 from cobaltshop.policies import card_swaps
 from cobaltshop.selectors import records, stock_levels
 from cobaltshop.workflows import stock
+from returns import serializers as return_serializers
+from returns.actions import ClaimForm
 from stock.models import Card, Delivery
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, EditForm, ReasonForm
@@ -118,7 +119,7 @@ CARD = ActionSet[Card](
             ),
             route=Route(
                 "From quarantine to its supplier, who then owes for it.",
-                body=request_serializers.SupplierClaim,
+                body=return_serializers.SupplierClaim,
             ),
         ),
         Action(

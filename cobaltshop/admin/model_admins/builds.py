@@ -13,8 +13,9 @@ from cobaltshop.admin.site import site, staff
 from cobaltshop.import_export import exports
 from cobaltshop.policies import dispatch_gate
 from cobaltshop.presenters.parts import parts_list
-from cobaltshop.selectors import records, returns, search
+from cobaltshop.selectors import records, search
 from cobaltshop.templatetags.shop import short_day
+from returns import queries as return_queries
 
 _STAGE_NUMBER = Case(*(When(stage=stage, then=n) for n, stage in enumerate(Stage)))
 
@@ -90,5 +91,5 @@ class BuildAdmin(ExportableAdmin):
             "title": f"{build} · {build.spec.name}",
             "events": events,
             "stopped_by": stopped_by,
-            "returns": returns.returns().filter(item=sold_id).order_by("-id"),
+            "returns": return_queries.returns().filter(item=sold_id).order_by("-id"),
         }

@@ -12,11 +12,12 @@ from cobaltshop.import_export import exports
 from cobaltshop.policies import quote_rules
 from cobaltshop.policies.balances import balance_of
 from cobaltshop.presenters import sizing_advice
-from cobaltshop.selectors import labels, records, returns, sales, search, shipments
+from cobaltshop.selectors import labels, records, sales, search, shipments
 from cobaltshop.selectors.bills import bill_of
 from cobaltshop.templatetags.shop import short_day
 from notifications.models import Message
 from orders.models import Customer, Event, Order, OrderItem
+from returns import queries as return_queries
 from workshop.calendar import local_date
 from workshop.models import Role
 from workshop.money import pounds
@@ -119,7 +120,7 @@ class OrderAdmin(ExportableAdmin):
             "webhooks": list(order.webhooks.defer("body").order_by("id")),
             "link_holders": _former_addresses_with_link(order, sent),
             "shipments": shipments.of_order(order),
-            "returns": returns.of_order(order),
+            "returns": return_queries.of_order(order),
             "calls": order.calls.order_by("-id"),
             "sent": sent,
             "replies": order.replies.order_by("-id"),

@@ -9,9 +9,10 @@ from cobaltshop.admin.actions.money import PeriodForm
 from cobaltshop.admin.site import site
 from cobaltshop.downloads import sales_file
 from cobaltshop.policies.balances import balance_of
-from cobaltshop.selectors import records, returns
+from cobaltshop.selectors import records
 from cobaltshop.selectors.sales import Period, ToSettle, sales_in, to_settle
 from orders.pricing import Totals
+from returns import queries as return_queries
 from workshop.models import Role, Workshop
 
 MOST_LISTED = 50
@@ -32,7 +33,7 @@ def invoicing(request: HttpRequest) -> HttpResponse:
 def _listed(what: ToSettle) -> dict[str, Any]:
     found = to_settle(records.orders(), what)
     orders = list(found.order_by("-id")[:MOST_LISTED])
-    refunds = returns.refunds(orders)
+    refunds = return_queries.refunds(orders)
     rows = [(order, balance_of(order), refunds[order.pk]) for order in orders]
     more = found.count() - MOST_LISTED if len(rows) == MOST_LISTED else 0
     return {"what": what, "rows": rows, "more": more}

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from builds.models import Build
 from builds.services import moves
-from cobaltshop.selectors import returns
 from cobaltshop.workflows.steps.locking import step
 from orders import event_log
 from orders.models import Event, OrderItem
+from returns import queries as return_queries
 from returns.models import Return
 from stock import services as stock_services
 from stock.models import Card, Delivery
@@ -54,7 +54,7 @@ def take_from_waiting(builds: Sequence[Build], act: Act) -> tuple[list[Card], li
 @step
 def put_aside(card: Card, act: Act) -> None:
     """For a card that has come out of its machine. It goes on the shelf unless it was the fault."""
-    if found := returns.blaming(card):
+    if found := return_queries.blaming(card):
         quarantine_as_cause_of(found, card, act)
     else:
         stock_services.release(card)

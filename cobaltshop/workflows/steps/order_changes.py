@@ -6,7 +6,7 @@ from datetime import datetime
 from builds.services import checks, moves
 from builds.stages import Stage
 from cobaltshop.policies import message_rules
-from cobaltshop.selectors import records, returns
+from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import (
     collections,
     notices,
@@ -23,6 +23,7 @@ from orders import services as order_services
 from orders.drafts import Address, Contact, check_dates
 from orders.models import Event, Order, OrderItem, Quote
 from orders.postcodes import Zone
+from returns import queries as return_queries
 from returns.models import Return
 from stock import services as stock_services
 from stock.models import Card, card_of
@@ -81,7 +82,7 @@ def change_address(order: Order, address: Address, act: Act, zone: Zone | None =
 
 
 def _open_returns(order: Order) -> list[Return]:
-    return [each for each in returns.of_order(order) if each.is_open]
+    return [each for each in return_queries.of_order(order) if each.is_open]
 
 
 @step

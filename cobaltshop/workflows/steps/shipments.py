@@ -7,7 +7,7 @@ from builds import stages
 from builds.carriers import Parcel
 from builds.models import Build
 from builds.services import checks, moves
-from cobaltshop.policies import call_rules, dispatch_gate, return_rules
+from cobaltshop.policies import call_rules, dispatch_gate
 from cobaltshop.selectors import shipments as selectors
 from cobaltshop.workflows.steps import notices, parcel_notices
 from cobaltshop.workflows.steps.locking import locked_shop, step
@@ -15,6 +15,7 @@ from notifications.models import Call, Message
 from notifications.services import calls
 from orders import event_log
 from orders.models import Event, Order
+from returns import rules as return_rules
 from shipping.clients import client_for
 from shipping.models import Shipment, WriteBack, shipment_of
 from shipping.services import shipments, write_backs

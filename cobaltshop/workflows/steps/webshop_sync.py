@@ -5,11 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from cobaltshop.policies import (
-    call_rules,
-    order_status,
-)
-from cobaltshop.selectors import records, returns
+from cobaltshop.policies import call_rules, order_status
+from cobaltshop.selectors import records
 from cobaltshop.selectors.webshop_orders import WebshopOrder
 from cobaltshop.workflows.steps import (
     machine_changes,
@@ -37,6 +34,7 @@ from orders.limits import MOST_MACHINES
 from orders.models import Event, Order, OrderItem
 from orders.webshops import extras
 from orders.webshops.snapshots import Payment, snapshots_with_lines
+from returns import queries as return_queries
 from sizing.workload import Workload
 from workshop.acts import Act
 
@@ -83,7 +81,7 @@ def _is_refund_of_a_return(sale: WebshopOrder, order: Order) -> bool:
         is_refund = not records.items_in_shop(order)
     else:
         is_refund = sale.amount_paid is not None and sale.amount_paid < (order.paid_amount or 0)
-    return is_refund and returns.may_explain_a_refund(order)
+    return is_refund and return_queries.may_explain_a_refund(order)
 
 
 @step
@@ -190,7 +188,7 @@ def _sync_machines(
         yield f"The web shop's order now has more than {MOST_MACHINES} machines."
         return
     order = edit_order(order_id, act)
-    if len(latest) < len(previous) and returns.may_explain_a_refund(order):
+    if len(latest) < len(previous) and return_queries.may_explain_a_refund(order):
         yield _TAKEN_AS_A_RETURN
         return
     had = webshop_extras.on_order(order)

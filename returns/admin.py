@@ -1,3 +1,5 @@
+"""The list of returns, and a return's own page."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -7,10 +9,11 @@ from django.http import HttpRequest, HttpResponse
 from builds.stages import SHIPPED
 from cobaltshop.admin.record_lists import ReadOnlyAdmin
 from cobaltshop.admin.site import site, staff
-from cobaltshop.selectors import records, returns, search
+from cobaltshop.selectors import records, search
 from cobaltshop.selectors.bills import bill_for
 from cobaltshop.templatetags.shop import short_day
 from orders.models import Event
+from returns import queries
 from returns.models import Return
 from workshop.calendar import local_date
 from workshop.models import Workshop
@@ -22,13 +25,13 @@ MOST_FOUND = 20
 class ReturnAdmin(ReadOnlyAdmin):
     role = None
     list_display = ["reference", "customer", "machine", "kind", "stage", "asked"]
-    list_before_template = "admin/shop/parts/above_returns.html"
+    list_before_template = "returns/partials/above_returns.html"
     row_buttons = ("main",)
     search_fields = ["reference"]
     search_help_text = "Serial, reference or name"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Return]:
-        return returns.returns()
+        return queries.returns()
 
     def get_search_results(
         self, request: HttpRequest, found: QuerySet[Return], typed: str
@@ -62,9 +65,9 @@ class ReturnAdmin(ReadOnlyAdmin):
         events = found.item.events.filter(kind=Event.Kind.RETURN, at__gte=found.asked_at)
         return {
             "title": f"{found} · {found.order.name}",
-            "deadlines": returns.deadlines(found.item, Workshop.objects.get()),
+            "deadlines": queries.deadlines(found.item, Workshop.objects.get()),
             "paid": bill_for([found.item], found.order).totals,
-            "card": returns.card_in_machine(found),
+            "card": queries.card_in_machine(found),
             "events": events.order_by("-id"),
         }
 

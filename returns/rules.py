@@ -1,7 +1,7 @@
-"""Which machines can come back."""
+"""What may be done about a return or a claim, and when."""
 
 from builds.models import Build
-from cobaltshop.selectors import returns
+from returns import queries
 from returns.models import Return
 from stock.models import Card
 
@@ -10,7 +10,7 @@ def refusal(build: Build) -> str:
     """Why no return can be booked on it, or an empty string."""
     if not build.is_shipped:
         return f"{build} has not left the shop, so it cannot come back."
-    for earlier in returns.returns().standing().filter(item=returns.sold_item(build)):
+    for earlier in queries.returns().standing().filter(item=queries.sold_item(build)):
         if earlier.outcome == Return.Outcome.REFUND:
             return f"This machine was taken back for a refund, as {earlier}."
         if earlier.is_open:

@@ -7,10 +7,8 @@ from django import forms
 
 from builds.models import Build
 from cobaltshop.admin.links import page, page_of
-from cobaltshop.api import request_serializers
-from cobaltshop.policies import return_rules
-from cobaltshop.selectors import returns as selectors
 from cobaltshop.workflows import claims, returns
+from returns import queries, rules, serializers
 from returns.models import Claim, Return
 from stock.models import Card
 from workshop.declarations.action import Action, ActionSet, Button, Route
@@ -29,9 +27,9 @@ class NewReturnForm(ActionForm):
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         if record.is_shipped:
-            item = selectors.sold_item(record)
-            self.latest = selectors.latest_build(item)
-            self.deadlines = selectors.deadlines(item, Workshop.objects.get())
+            item = queries.sold_item(record)
+            self.latest = queries.latest_build(item)
+            self.deadlines = queries.deadlines(item, Workshop.objects.get())
 
 
 class ReceiptForm(ActionForm):
@@ -79,7 +77,7 @@ def _about_booking(build: Build) -> str:
 
 
 def _page_of_new_return(build: Build, back: str) -> str:
-    found = selectors.latest_for(selectors.sold_item(build))
+    found = queries.latest_for(queries.sold_item(build))
     return page_of(found) if found else ""
 
 
@@ -102,13 +100,13 @@ BOOKING: Action[Build] = Action(
     "return",
     workflow=returns.book,
     role=Role.SALES,
-    allowed=return_rules.may_book,
+    allowed=rules.may_book,
     form=NewReturnForm,
     button=Button(
         "Book a return",
         about=_about_booking,
-        template="admin/shop/parts/booking.html",
-        refusal=return_rules.refusal,
+        template="returns/partials/booking.html",
+        refusal=rules.refusal,
         done="The return is booked.",
         next_page=_page_of_new_return,
     ),
@@ -138,7 +136,7 @@ RETURN = ActionSet[Return](
             button=Button(
                 "Mark as received", tone="main", about=_about_receiving, done="{} is received."
             ),
-            route=Route("The machine is here.", body=request_serializers.Receipt),
+            route=Route("The machine is here.", body=serializers.Receipt),
         ),
         Action(
             "decide",
@@ -272,7 +270,7 @@ CLAIM = ActionSet[Claim](
                     "at Goods in instead. If the same card has come back, put that back in stock."
                 ),
             ),
-            route=Route("Nothing more is owed.", body=request_serializers.Settlement),
+            route=Route("Nothing more is owed.", body=serializers.Settlement),
         ),
     ],
     home=lambda claim: page("stock"),

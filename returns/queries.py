@@ -119,3 +119,11 @@ def _delivered(build: Build, shop: Workshop) -> date:
         return local_date(build.stage_began(Stage.DELIVERED))
     left = local_date(build.stage_began(Stage.DISPATCHED))
     return shop.calendar.add_working_days(left, TRANSIT_DAYS)
+
+
+def cause_of(came_back: Return) -> str:
+    if came_back.outcome == Return.Outcome.NO_FAULT:
+        return "No fault found"
+    if came_back.kind == Return.Kind.WARRANTY:
+        return came_back.get_cause_display() or "Fault not named"
+    return "Arrived damaged" if came_back.kind == Return.Kind.DAMAGED else "No longer wanted"

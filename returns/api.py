@@ -1,0 +1,52 @@
+"""Machines that come back, and what suppliers owe."""
+
+import django_filters as filters
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from cobaltshop.api.views import Resource, read
+from cobaltshop.workflows import claims
+from returns import models, queries
+from returns.actions import CLAIM, RETURN
+from returns.serializers import Claim, Return, SupplierClaim
+from workshop.models import Role
+
+
+class ReturnFilter(filters.FilterSet):  # type: ignore[misc]
+    order = filters.CharFilter("item__order__reference")
+
+
+class Returns(ListModelMixin, RetrieveModelMixin, Resource):
+    reads, writes = None, Role.SALES
+    queryset = queries.returns()
+    serializer_class = Return
+    action_set = RETURN
+    filterset_class = ReturnFilter
+
+
+class ClaimFilter(filters.FilterSet):  # type: ignore[misc]
+    owed = filters.BooleanFilter(method="still_owed")
+
+    def still_owed(
+        self, found: models.ClaimQuerySet, name: str, value: bool
+    ) -> QuerySet[models.Claim]:
+        return found.owed() if value else found.exclude(pk__in=found.owed())
+
+
+class Claims(ListModelMixin, RetrieveModelMixin, Resource):
+    """Each is a card that went back to its supplier."""
+
+    reads = writes = None
+    queryset = models.Claim.objects.select_related("card", "delivery")
+    serializer_class = Claim
+    action_set = CLAIM
+    filterset_class = ClaimFilter
+
+    @extend_schema(request=SupplierClaim)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        act, values = read(SupplierClaim, request)
+        claims.change_claim(int(pk), act, **values)
+        return self.reply(int(pk))
