@@ -1,12 +1,10 @@
 """Files that the admin, the API and the customer's pages all hand out."""
 
-from collections.abc import Iterable
-from datetime import date
 from io import BytesIO
 
 from django.http import Http404, HttpResponse
 
-from cobaltshop.import_export import labels, xero
+from cobaltshop.import_export import xero
 from cobaltshop.selectors.sales import Period, sales_in
 from orders.models import Quote
 from workshop.downloads import attachment
@@ -24,9 +22,3 @@ def sales_file(period: Period) -> HttpResponse:
     xero.write_sales(file, sales_in(period), Workshop.objects.get())
     name = f"sales-{period.first_date}-to-{period.last_date}.csv"
     return attachment(file.getvalue(), "text/csv; charset=utf-8", name)
-
-
-def labels_file(parcels: Iterable[labels.Outgoing], carrier: str, today: date) -> HttpResponse:
-    file = BytesIO()
-    labels.write_labels(file, parcels)
-    return attachment(file.getvalue(), "text/csv; charset=utf-8", f"{carrier}-{today}.csv")

@@ -12,13 +12,10 @@ from cobaltshop.api import request_serializers, response_serializers
 from cobaltshop.api.views import Resource, act_of, read
 from cobaltshop.selectors import records, sales, search
 from cobaltshop.selectors.order_reader import item_reader, order_reader
-from cobaltshop.workflows import (
-    dispatching,
-    orders,
-    placing,
-)
+from cobaltshop.workflows import dispatching, orders, placing
 from orders.drafts import Arrival, parse_details
 from orders.models import Order
+from shipping import serializers as shipping_serializers
 from workshop.errors import Invalid
 from workshop.models import Role
 from workshop.text import clean_line
@@ -82,11 +79,11 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
         placing.add_machines(pk, act_of(request), items=[item])
         return self.reply(pk, 201)
 
-    @extend_schema(request=request_serializers.Parcels)
+    @extend_schema(request=shipping_serializers.Parcels)
     @action(["POST"], True, url_path="dispatch", writes=Role.BUILDER)
     def send_off(self, request: Request, reference: str) -> Response:
         """Dispatches every ready machine, as one shipment. A builder is told only of the builds."""
-        act, values = read(request_serializers.Parcels, request)
+        act, values = read(shipping_serializers.Parcels, request)
         dispatching.dispatch_order(pk := self.target(), act, **values)
         reply = self.reply(pk)
         if not request.user.sells:  # type: ignore[union-attr]

@@ -5,10 +5,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
-from builds.carriers import CARRIERS, LONGEST_NAME
 from builds.evidence.logs import TOOLS
 from builds.models import StressTest
-from cobaltshop.api.fields import Body, Line, Optional, Strict, Text, amount, parsed
+from cobaltshop.api.fields import Body, Optional, Strict, Text, amount, parsed
 from notifications.models import Call
 from orders import drafts
 from orders.delivery import DELIVERY_METHODS
@@ -249,33 +248,6 @@ class Packing(Body):
 
 class ChangeRead(Body):
     parts_change = s.BooleanField(help_text="If so, it is assembled and checked again.")
-
-
-class Courier(Body):
-    carrier = s.ChoiceField(list(CARRIERS))
-    carrier_name = Optional(max_length=LONGEST_NAME, help_text="Only with the carrier `other`.")
-    unusual = s.BooleanField(required=False, help_text="Skips the format and check-digit tests.")
-
-
-class Parcel(Courier):
-    tracking_number = Text(max_length=80)
-    other_boxes = s.ListField(child=Text(max_length=80), required=False, max_length=50)
-
-
-class Parcels(Courier):
-    tracking_numbers = s.ListField(
-        child=Text(max_length=80),
-        min_length=1,
-        max_length=100,
-        help_text="One for them all, or one for each machine in turn and then any other boxes.",
-    )
-
-
-class Collection(Body):
-    collected_by = Line(max_length=120)
-    along_with = s.ListField(
-        child=s.IntegerField(), required=False, max_length=50, help_text="Other builds' ids."
-    )
 
 
 class Serial(Strict):

@@ -12,12 +12,12 @@ from cobaltshop.api import (
     orders,
     parts,
     sales,
-    shipping,
     shop,
     sizing,
     stock,
 )
 from returns import api as return_api
+from shipping import api as shipping_api
 
 router = SimpleRouter()
 router.register("orders", orders.Orders)
@@ -28,8 +28,8 @@ router.register("machines", catalogue.Machines)
 router.register("extras", catalogue.Extras)
 router.register("builds", builds.Builds)
 router.register("stress-tests", builds.StressTests)
-router.register("shipments", shipping.Shipments)
-router.register("write-backs", shipping.WriteBacks)
+router.register("shipments", shipping_api.Shipments)
+router.register("write-backs", shipping_api.WriteBacks)
 router.register("returns", return_api.Returns)
 router.register("supplier-claims", return_api.Claims)
 router.register("gpus", stock.Cards)
@@ -47,9 +47,9 @@ urlpatterns = [
     path("sales.csv", sales.SalesFile.as_view()),
     path("sales/invoiced/", sales.MarkInvoiced.as_view()),
     path("availability/", shop.Availability.as_view(), name="availability"),
-    path("labels/", shipping.Labels.as_view()),
-    path("labels.csv", shipping.LabelsFile.as_view()),
-    path("courier-reports/", shipping.CourierReports.as_view()),
+    path("labels/", shipping_api.Labels.as_view()),
+    path("labels.csv", shipping_api.LabelsFile.as_view()),
+    path("courier-reports/", shipping_api.CourierReports.as_view()),
     path("buying/", parts.Buying.as_view()),
     path("workshop/margins/", shop.Margins.as_view()),
     path("workshop/", shop.Settings.as_view()),

@@ -10,10 +10,12 @@ from django.db.models import Q
 
 from builds.models import Build, StressTest
 from builds.stages import Stage
-from cobaltshop.selectors import call_lists, records, shipments
+from cobaltshop.selectors import call_lists, records
 from notifications.models import Call, Message
 from orders.models import Order, Quote
 from returns import queries as return_queries
+from shipping.queries.collection import last_told_ready, ready_to_collect
+from shipping.queries.shipments import builds_that_left
 from workshop.calendar import local_date
 from workshop.models import Workshop
 
@@ -60,26 +62,6 @@ def is_still_needed(message: Message, shop: Workshop, now: datetime) -> bool:
 def _has_newer(message: Message, order: Order) -> bool:
     newer = order.messages.filter(kind=message.kind, item=message.item_id, id__gt=message.pk)
     return newer.exclude(status=Status.WITHDRAWN).exists()
-
-
-def builds_that_left(message: Message) -> list[Build]:
-    shipment, order = message.shipment, message.order
-    return shipments.builds_in(shipment, order) if shipment and order else []
-
-
-def ready_to_collect(order: Order) -> list[Build]:
-    return [build for build in records.builds_in_shop(order) if build.collectable_at]
-
-
-def last_told_ready(message: Message, order: Order) -> set[int]:
-    """The ids of the items in the shop that its recipient thinks are waiting for them."""
-    theirs = order.messages.filter(kind=Kind.READY).exclude(pk=message.pk)
-    if message.recipient:
-        theirs = theirs.filter(recipient=message.recipient)
-    # One that is being sent again was not heard.
-    heard = theirs.filter(repeats=None).customer_may_know_of()
-    told = heard.values_list("covers", flat=True).first() or []
-    return {build.item_id for build in records.builds_in_shop(order) if build.item_id in told}
 
 
 def dates_of(order: Order) -> dict[str, str | None]:

@@ -22,6 +22,7 @@ from orders.models import Order, OrderItem, Quote
 from orders.pricing import Totals
 from returns import queries as return_queries
 from returns.models import Return
+from shipping.queries import collection, shipments
 from workshop.calendar import local_date
 from workshop.models import User, Workshop
 
@@ -41,11 +42,11 @@ def content_for(message: Message, shop: Workshop, now: datetime) -> Content:
             return switched(shop, item)
         case Kind.DISPATCHED | Kind.CORRECTED | Kind.COLLECTED if message.shipment:
             boxes = message.shipment.other_boxes
-            return shipment(kind, shop, message_rules.builds_that_left(message), boxes)
+            return shipment(kind, shop, shipments.builds_that_left(message), boxes)
         case Kind.RECALLED if item:
             return recalled(shop, item.build)
         case Kind.READY if order:
-            return ready(shop, order, message_rules.last_told_ready(message, order))
+            return ready(shop, order, collection.last_told_ready(message, order))
         case Kind.RETURN | Kind.REPAIR if (
             order and item and (found := return_queries.latest_for(item))
         ):
@@ -198,7 +199,7 @@ def recalled(shop: Workshop, build: Build) -> Content:
 
 def ready(shop: Workshop, order: Order, told_before: Collection[int] = ()) -> Content:
     """`told_before` has the ids of the items that they last heard were ready."""
-    builds = message_rules.ready_to_collect(order)
+    builds = collection.ready_to_collect(order)
     here = records.builds_in_shop(order)
     facts = {
         "builds": builds,

@@ -11,7 +11,6 @@ from cobaltshop.admin.actions import (
     notifications,
     orders,
     parts,
-    shipping,
     shop,
     sizing,
     staff,
@@ -20,6 +19,7 @@ from cobaltshop.admin.actions import (
     webshops,
 )
 from returns import actions as return_actions
+from shipping import actions as shipping_actions
 from workshop.declarations.action import ActionSet
 
 _SETS: list[ActionSet[Any]] = [
@@ -27,7 +27,7 @@ _SETS: list[ActionSet[Any]] = [
     items.ITEM,
     builds.BUILD,
     stress_tests.TEST,
-    shipping.WRITE_BACK,
+    shipping_actions.WRITE_BACK,
     return_actions.RETURN,
     return_actions.CLAIM,
     stock.CARD,

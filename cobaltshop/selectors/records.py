@@ -194,15 +194,3 @@ def addresses_with_link(order: Order) -> list[str]:
 
 def former_addresses_with_link(order: Order) -> list[str]:
     return [each for each in addresses_with_link(order) if each not in (order.email, order.phone)]
-
-
-def other_parcel(tracking_number: str, build: Build) -> Build | None:
-    """One that has this number, and cannot be travelling with this machine."""
-    same = Q(tracking_number=tracking_number)
-    # DPD prints one parcel's number both with and without a check character.
-    if len(tracking_number) in (14, 15):
-        same |= Q(carrier="dpd", tracking_number__startswith=tracking_number[:14])
-    same_number = Build.objects.filter(same).exclude(tracking_number="")
-    with_it = Q(stage=Stage.DISPATCHED, returns=None) | Q(dispatched_at=build.dispatched_at)
-    theirs = same_number.filter(with_it, item__order__customer=build.order.customer_id)
-    return same_number.exclude(pk__in=theirs.values("pk")).first()

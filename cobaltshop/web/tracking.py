@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from cobaltshop.policies import order_status
 from cobaltshop.policies.link_requests import MOST_ORDERS, LinkRequest
 from cobaltshop.presenters import certificates, sizing_advice, tracking
-from cobaltshop.selectors import records, shipments
+from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.forms import FindOrderForm, QuestionForm
 from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit, page
@@ -19,6 +19,7 @@ from cobaltshop.workflows import correspondence, orders, sizing
 from cobaltshop.workload_form import WorkloadForm
 from orders.models import Order, OrderItem
 from returns import queries as return_queries
+from shipping.queries import shipments
 from sizing.workload import Workload
 from workshop import limits
 from workshop.errors import Invalid

@@ -1,7 +1,8 @@
 from django.urls import path, re_path
 
-from cobaltshop.web import after_dispatch, bench, health, home, quotes, sizing, tracking
+from cobaltshop.web import bench, health, home, quotes, sizing, tracking
 from returns import views as return_views
+from shipping import views as shipping_views
 
 _ORDER = r"^track/(?P<reference>[A-Z0-9-]{1,20})/(?P<secret>[a-z0-9]{1,64})/"
 _MACHINE = r"(?P<position>[0-9]{1,4})/"
@@ -22,7 +23,7 @@ urlpatterns = [
         name="declare_workload",
     ),
     re_path(_ORDER + f"certificate/{_MACHINE}$", tracking.certificate, name="certificate"),
-    re_path(_ORDER + f"arrived/{_MACHINE}$", after_dispatch.arrived, name="arrived"),
+    re_path(_ORDER + f"arrived/{_MACHINE}$", shipping_views.arrived, name="arrived"),
     re_path(_ORDER + f"return/{_MACHINE}$", return_views.ask_for_return, name="ask_for_return"),
     path("burnin.pyz", bench.command, name="bench_command"),
     path("healthz", health.healthz),

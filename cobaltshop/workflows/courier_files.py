@@ -11,9 +11,8 @@ from django.db import transaction
 from builds.carriers import Parcel, identity, parse_parcel, share_numbers
 from builds.models import Build
 from builds.stages import Stage
-from cobaltshop.policies import call_rules, dispatch_gate
+from cobaltshop.policies import call_rules
 from cobaltshop.selectors import records
-from cobaltshop.selectors import shipments as selectors
 from cobaltshop.workflows.steps import shipments
 from cobaltshop.workflows.steps.editing import edit_build, edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
@@ -21,6 +20,8 @@ from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.services import calls
 from orders.models import Order
 from orders.references import parse_reference
+from shipping.queries import dispatch_gate
+from shipping.queries import shipments as shipment_queries
 from shipping.reports import Entry, Progress, read_report
 from shipping.services.shipments import remember
 from workshop import services as workshop_services
@@ -104,7 +105,7 @@ def _in_words(error: Invalid | Refused) -> str:
 def _new_by_order(lines: Sequence[Line]) -> dict[str, list[Line]]:
     """The lines whose parcels are not yet recorded, by order reference."""
     parcels = [(line, line.parcel) for line in lines if line.parcel]
-    known = selectors.recorded_parcels([parcel.tracking_number for _, parcel in parcels])
+    known = shipment_queries.recorded_parcels([parcel.tracking_number for _, parcel in parcels])
     claims = defaultdict(set)
     for line, parcel in parcels:
         claims[identity(parcel.tracking_number)].add(_order_reference(line.entry))

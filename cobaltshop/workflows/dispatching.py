@@ -6,11 +6,11 @@ from datetime import datetime
 from builds.carriers import Parcel, parse_parcel, share_numbers
 from builds.models import Build
 from builds.stages import Stage
-from cobaltshop.policies import dispatch_gate
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import shipments
 from cobaltshop.workflows.steps.editing import edit_build, edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
+from shipping.queries import dispatch_gate
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused

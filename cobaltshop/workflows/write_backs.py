@@ -6,12 +6,13 @@ from time import monotonic
 
 from django.db import InterfaceError, OperationalError
 
-from cobaltshop.selectors import records, shipments
+from cobaltshop.selectors import records
 from cobaltshop.workflows.use_case import use_case_without_replan
 from orders import event_log
 from orders.models import Event, Sku
 from shipping.clients import client_for
 from shipping.models import WriteBack
+from shipping.queries import shipments
 from shipping.services import write_backs
 from shipping.webshops.values import Fulfilment, WebshopError
 from workshop.acts import Act

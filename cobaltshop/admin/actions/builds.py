@@ -8,7 +8,6 @@ from django import forms
 from builds import stages
 from builds.models import Build, MemoryCheck
 from builds.stages import Move, Stage
-from cobaltshop.admin.actions import shipping
 from cobaltshop.admin.links import action_page, page_of
 from cobaltshop.api import request_serializers
 from cobaltshop.policies import card_swaps
@@ -17,6 +16,7 @@ from cobaltshop.selectors.parts import CountedParts
 from cobaltshop.workflows import building, checking, extras, stock
 from returns import actions as return_actions
 from returns import rules as return_rules
+from shipping import actions as shipping_actions
 from stock.models import Card
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, ReasonForm
@@ -380,7 +380,7 @@ _SETBACKS: list[Action[Build]] = [
 
 BUILD = ActionSet[Build](
     model=Build,
-    actions=[*_FORWARD, *shipping.LEAVING, return_actions.BOOKING, *_SETBACKS],
+    actions=[*_FORWARD, *shipping_actions.LEAVING, return_actions.BOOKING, *_SETBACKS],
     home=page_of,
     version=lambda build: build.item.version,
 )

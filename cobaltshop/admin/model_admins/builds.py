@@ -11,11 +11,11 @@ from cobaltshop.admin import buttons
 from cobaltshop.admin.record_lists import ExportableAdmin
 from cobaltshop.admin.site import site, staff
 from cobaltshop.import_export import exports
-from cobaltshop.policies import dispatch_gate
 from cobaltshop.presenters.parts import parts_list
 from cobaltshop.selectors import records, search
 from cobaltshop.templatetags.shop import short_day
 from returns import queries as return_queries
+from shipping.queries import dispatch_gate
 
 _STAGE_NUMBER = Case(*(When(stage=stage, then=n) for n, stage in enumerate(Stage)))
 

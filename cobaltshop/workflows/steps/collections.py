@@ -5,7 +5,6 @@ from datetime import datetime
 from builds.models import Build
 from builds.services import moves
 from builds.stages import Stage
-from cobaltshop.policies import collection, message_rules
 from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import Queue
 from cobaltshop.workflows.steps import notices
@@ -13,6 +12,7 @@ from cobaltshop.workflows.steps.locking import step
 from notifications.models import Message
 from notifications.services import outbox
 from orders.models import Order
+from shipping.queries import collection
 
 
 @step
@@ -39,9 +39,9 @@ def announce(order_id: int, now: datetime) -> None:
     earlier = order.messages.filter(kind=Message.Kind.READY)
     about = Message(kind=Message.Kind.READY, cause=f"{order.pk}:{earlier.count()}", order=order)
     outbox.withdraw(earlier.filter(status=Message.Status.PENDING))
-    if message_rules.ready_to_collect(order) or _may_be_on_their_way(order):
+    if collection.ready_to_collect(order) or _may_be_on_their_way(order):
         notices.tell_customer(about, now)
 
 
 def _may_be_on_their_way(order: Order) -> bool:
-    return bool(message_rules.last_told_ready(Message(), order))
+    return bool(collection.last_told_ready(Message(), order))

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from builds.services import checks, moves
 from builds.stages import Stage
-from cobaltshop.policies import message_rules
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import (
     collections,
@@ -25,6 +24,7 @@ from orders.models import Event, Order, OrderItem, Quote
 from orders.postcodes import Zone
 from returns import queries as return_queries
 from returns.models import Return
+from shipping.queries import collection
 from stock import services as stock_services
 from stock.models import Card, card_of
 from workshop import services as workshop_services
@@ -127,7 +127,7 @@ def _catch_up(order: Order, now: datetime) -> None:
     repeated = [parcel_notices.announce_to_new_address(build, now) for build in on_their_way]
     for found in (open_returns := _open_returns(order)):
         return_notices.announce(found, now, f"contact:{order.version}")
-    if message_rules.ready_to_collect(order):
+    if collection.ready_to_collect(order):
         current_changes().after_replan.append(lambda queue: collections.announce(order.pk, now))
     if records.items_in_shop(order):
         about = Message(kind=Message.Kind.CONFIRMED, cause=f"{order.pk}:{order.version}")

@@ -7,8 +7,7 @@ from builds import stages
 from builds.carriers import Parcel
 from builds.models import Build
 from builds.services import checks, moves
-from cobaltshop.policies import call_rules, dispatch_gate
-from cobaltshop.selectors import shipments as selectors
+from cobaltshop.policies import call_rules
 from cobaltshop.workflows.steps import notices, parcel_notices
 from cobaltshop.workflows.steps.locking import locked_shop, step
 from notifications.models import Call, Message
@@ -18,6 +17,8 @@ from orders.models import Event, Order
 from returns import rules as return_rules
 from shipping.clients import client_for
 from shipping.models import Shipment, WriteBack, shipment_of
+from shipping.queries import dispatch_gate
+from shipping.queries import shipments as shipment_queries
 from shipping.services import shipments, write_backs
 from stock import services as stock_services
 from stock.models import Card
@@ -77,7 +78,7 @@ def correct(build: Build, parcel: Parcel, other_boxes: Sequence[str] | None, act
         raise Refused(why)
     if build.was_collected or (shipment := shipment_of(build)) is None:
         raise Refused(f"{build} has not been dispatched, so it has no tracking number to correct.")
-    builds = selectors.builds_in(shipment, build.order)
+    builds = shipment_queries.builds_in(shipment, build.order)
     for each in builds:
         is_changed = (
             each.tracking_number == build.tracking_number or parcel.carrier != build.carrier
@@ -119,7 +120,7 @@ def deliver(build: Build, act: Act, at: datetime | None = None) -> None:
 @step
 def chase_overdue(now: datetime) -> None:
     shop = locked_shop()
-    needed = call_rules.for_overdue_parcels(selectors.overdue(shop, local_date(now)))
+    needed = call_rules.for_overdue_parcels(shipment_queries.overdue(shop, local_date(now)))
     existing = Call.objects.filter(reason=Call.Reason.PARCEL_OVERDUE)
     calls.reconcile(existing, needed, shop.calendar, now)
 

@@ -10,7 +10,7 @@ from builds.carriers import DPD_DIGITS, identity
 from builds.models import Build
 from builds.stages import Stage
 from cobaltshop.selectors import records
-from notifications.models import Call
+from notifications.models import Call, Message
 from orders.models import Order
 from shipping.models import Parcel, Shipment
 from workshop.calendar import local_date
@@ -69,3 +69,20 @@ def other_boxes(order: Order) -> list[Parcel]:
     if not records.has_sent_any(order):
         return []
     return list(Parcel.objects.filter(shipment__order=order, build=None).select_related("shipment"))
+
+
+def other_parcel(tracking_number: str, build: Build) -> Build | None:
+    """One that has this number, and cannot be travelling with this machine."""
+    same = Q(tracking_number=tracking_number)
+    # DPD prints one parcel's number both with and without a check character.
+    if len(tracking_number) in (14, 15):
+        same |= Q(carrier="dpd", tracking_number__startswith=tracking_number[:14])
+    same_number = Build.objects.filter(same).exclude(tracking_number="")
+    with_it = Q(stage=Stage.DISPATCHED, returns=None) | Q(dispatched_at=build.dispatched_at)
+    theirs = same_number.filter(with_it, item__order__customer=build.order.customer_id)
+    return same_number.exclude(pk__in=theirs.values("pk")).first()
+
+
+def builds_that_left(message: Message) -> list[Build]:
+    shipment, order = message.shipment, message.order
+    return builds_in(shipment, order) if shipment and order else []

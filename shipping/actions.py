@@ -10,12 +10,12 @@ from builds import stages
 from builds.carriers import CARRIERS, LONGEST_NAME, OTHER, Parcel, normalise_tracking_number
 from builds.models import Build
 from cobaltshop.admin.links import page_of
-from cobaltshop.api import request_serializers
-from cobaltshop.policies import dispatch_gate
 from cobaltshop.selectors import records
 from cobaltshop.workflows import dispatching, write_backs
 from returns import rules as return_rules
+from shipping import serializers
 from shipping.models import WriteBack, shipment_of
+from shipping.queries import dispatch_gate, shipments
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid
@@ -51,7 +51,7 @@ class ParcelForm(ActionForm):
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         number = normalise_tracking_number(sanitise(self.data.get("tracking_number", "")))
-        if other := records.other_parcel(number, record):
+        if other := shipments.other_parcel(number, record):
             is_theirs = other.order.customer_id == record.order.customer_id
             whose = "which has arrived" if is_theirs else "for another customer"
             self.fields["shared"] = forms.BooleanField(
@@ -151,7 +151,7 @@ LEAVING: list[Action[Build]] = [
         allowed=lambda build: _may_leave(build) and not build.order.is_collection,
         form=DispatchForm,
         button=Button("Dispatch", tone="main", about=_about_dispatch, caution=_what_stops_it),
-        route=Route("Tells the customer.", body=request_serializers.Parcel),
+        route=Route("Tells the customer.", body=serializers.Parcel),
     ),
     Action(
         "collected",
@@ -162,7 +162,7 @@ LEAVING: list[Action[Build]] = [
         button=Button(
             "Mark as collected", tone="main", about=_about_collection, caution=_what_stops_it
         ),
-        route=Route("Records who took it.", body=request_serializers.Collection),
+        route=Route("Records who took it.", body=serializers.Collection),
     ),
     Action(
         "delivered",
@@ -186,7 +186,7 @@ LEAVING: list[Action[Build]] = [
             about="The customer is sent the right number.",
             refusal=return_rules.refusal_to_change_dispatch,
         ),
-        route=Route("Tells the customer too.", body=request_serializers.Parcel),
+        route=Route("Tells the customer too.", body=serializers.Parcel),
     ),
 ]
 

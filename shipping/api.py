@@ -1,6 +1,5 @@
 """Shipments, couriers' files, and what web shops have been told."""
 
-from base64 import b64decode
 from typing import Any
 
 import django_filters as filters
@@ -8,39 +7,27 @@ from django.http import HttpResponse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers as s
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from builds.carriers import CARRIERS, OTHER
-from cobaltshop.admin.actions.shipping import WRITE_BACK
-from cobaltshop.api.fields import BlankAsNull, Line, Strict
 from cobaltshop.api.views import Resource, read
-from cobaltshop.downloads import labels_file
-from cobaltshop.import_export.labels import Outgoing, outgoing
-from cobaltshop.selectors import shipments
 from cobaltshop.workflows import courier_files
-from shipping import labels, models, reports
+from shipping import models, reports
+from shipping.actions import WRITE_BACK
+from shipping.queries import shipments
+from shipping.queries.outgoing import Outgoing, labels_file, outgoing
+from shipping.serializers import (
+    LabelQuery,
+    NewReport,
+    PackedMachine,
+    ReportLine,
+    Shipment,
+    WriteBack,
+)
 from workshop.models import Role
 from workshop.sheets.tables import ReadOptions, read_headings
-
-
-class Box(s.Serializer[models.Parcel]):
-    build = s.IntegerField(source="build_id", allow_null=True, help_text="Null for other goods.")
-    tracking_number = BlankAsNull(allow_null=True)
-
-
-class Shipment(s.Serializer[models.Shipment]):
-    id = s.IntegerField()
-    order = s.CharField()
-    carrier = BlankAsNull(allow_null=True, help_text="Null for a collection.")
-    carrier_name = BlankAsNull(allow_null=True)
-    collected_by = BlankAsNull(allow_null=True)
-    parcels = Box(many=True, help_text="There are none if it was undone.")
-    dispatched_at = s.DateTimeField()
-    delivered_at = s.DateTimeField(allow_null=True)
 
 
 class ShipmentFilter(filters.FilterSet):  # type: ignore[misc]
@@ -54,15 +41,6 @@ class Shipments(ListModelMixin, RetrieveModelMixin, Resource):
     filterset_class = ShipmentFilter
 
 
-class WriteBack(s.Serializer[models.WriteBack]):
-    id = s.IntegerField()
-    shipment = s.IntegerField(source="shipment_id")
-    order = s.CharField(source="shipment.order")
-    status = s.CharField(help_text=f"One of: {', '.join(models.WriteBack.Status.values)}.")
-    reason = s.CharField(help_text="Why the last attempt failed.")
-    attempts = s.IntegerField()
-
-
 class WriteBacks(ListModelMixin, RetrieveModelMixin, Resource):
     """Each is a shipment that a web shop is to be told about."""
 
@@ -70,19 +48,6 @@ class WriteBacks(ListModelMixin, RetrieveModelMixin, Resource):
     queryset = models.WriteBack.objects.select_related("shipment__order")
     serializer_class = WriteBack
     action_set = WRITE_BACK
-
-
-class LabelQuery(s.Serializer[Any]):
-    carrier = s.ChoiceField(list(labels.LENGTHS))
-    service = Line(max_length=100, default="", allow_blank=True, help_text="Its service code.")
-    with_problems = s.BooleanField(default=False, help_text="Puts those in the file as well.")
-
-
-class PackedMachine(s.Serializer[Outgoing]):
-    build = s.IntegerField(source="build.pk")
-    reference = s.CharField(source="build")
-    stopped_by = s.CharField(help_text="If it cannot leave, it gets no label.")
-    problems = s.ListField(source="label.problems", child=s.CharField())
 
 
 def _asked(request: Request) -> tuple[dict[str, Any], list[Outgoing]]:
@@ -117,34 +82,6 @@ class LabelsFile(APIView):
         response = labels_file(chosen, asked["carrier"], timezone.localdate())
         response["X-Left-Out"] = len(parcels) - len(chosen)
         return response
-
-
-class ReportColumns(Strict):
-    def get_fields(self) -> dict[str, Any]:
-        return {name: Line(max_length=200, required=False) for name in reports.FIELDS}
-
-
-class NewReport(Strict):
-    carrier = s.ChoiceField([key for key in CARRIERS if key != OTHER])
-    file = s.CharField(help_text="A CSV or XLSX file, in base64.")
-    columns = ReportColumns(required=False, help_text="Headings. Else the last ones, or a guess.")
-    preview = s.BooleanField(required=False, help_text="Nothing is saved.")
-
-    def validate_file(self, text: str) -> bytes:
-        try:
-            return b64decode("".join(text.split()), validate=True)
-        except ValueError:
-            raise s.ValidationError("This is not base64.") from None
-
-
-class ReportLine(s.Serializer[courier_files.Line]):
-    row = s.IntegerField(source="entry.row")
-    reference = s.CharField(source="entry.reference")
-    tracking_number = s.CharField(source="entry.tracking_number")
-    dispatched = s.BooleanField()
-    delivered = s.BooleanField()
-    problem = s.CharField()
-    remark = s.CharField()
 
 
 class CourierReports(APIView):

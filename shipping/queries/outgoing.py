@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from io import BytesIO
 from itertools import groupby
 from typing import IO
 
+from django.http import HttpResponse
+
 from builds.models import Build
 from builds.stages import Stage
-from cobaltshop.policies import dispatch_gate
 from cobaltshop.selectors import records
 from shipping import labels
+from shipping.queries import dispatch_gate
+from workshop.downloads import attachment
 from workshop.sheets.writing import write_csv
 
 
@@ -61,3 +65,9 @@ def _label(build: Build, service: str) -> labels.Label:
 
 def write_labels(file: IO[bytes], parcels: Iterable[Outgoing]) -> None:
     write_csv(file, list(labels.HEADINGS.values()), (each.label.row for each in parcels))
+
+
+def labels_file(parcels: Iterable[Outgoing], carrier: str, today: date) -> HttpResponse:
+    file = BytesIO()
+    write_labels(file, parcels)
+    return attachment(file.getvalue(), "text/csv; charset=utf-8", f"{carrier}-{today}.csv")

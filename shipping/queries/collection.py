@@ -4,7 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from builds.models import Build
 from builds.stages import Stage
+from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import Queue
+from notifications.models import Message
+from orders.models import Order
+
+Alert, Kind, Status = Message.Alert, Message.Kind, Message.Status
 
 
 def collectable(builds: Sequence[Build], queue: Queue) -> Iterator[Build]:
@@ -22,3 +27,18 @@ def collectable(builds: Sequence[Build], queue: Queue) -> Iterator[Build]:
 def _is_packed(build: Build) -> bool:
     is_stopped = build.is_held or build.unread_change or build.parts_owed
     return build.stage == Stage.READY and not is_stopped
+
+
+def ready_to_collect(order: Order) -> list[Build]:
+    return [build for build in records.builds_in_shop(order) if build.collectable_at]
+
+
+def last_told_ready(message: Message, order: Order) -> set[int]:
+    """The ids of the items in the shop that its recipient thinks are waiting for them."""
+    theirs = order.messages.filter(kind=Kind.READY).exclude(pk=message.pk)
+    if message.recipient:
+        theirs = theirs.filter(recipient=message.recipient)
+    # One that is being sent again was not heard.
+    heard = theirs.filter(repeats=None).customer_may_know_of()
+    told = heard.values_list("covers", flat=True).first() or []
+    return {build.item_id for build in records.builds_in_shop(order) if build.item_id in told}

@@ -12,13 +12,12 @@ from django.utils import timezone
 from builds.carriers import CARRIERS, OTHER
 from cobaltshop.admin.links import page
 from cobaltshop.admin.site import act_of, site, staff
-from cobaltshop.downloads import labels_file
-from cobaltshop.import_export.labels import outgoing
 from cobaltshop.import_export.uploads import Upload
 from cobaltshop.selectors import records
 from cobaltshop.workflows import courier_files
 from shipping import labels, reports
 from shipping.models import CourierSettings
+from shipping.queries.outgoing import labels_file, outgoing
 from workshop.forms import ShopForm
 from workshop.models import Role, Workshop
 from workshop.sheets.grids import MAX_FILE_BYTES, BadFile
@@ -77,7 +76,7 @@ def _parcels_page(request: HttpRequest, report_form: ReportForm | None) -> HttpR
         "collections": [build for build in builds if build.order.is_collection],
         "form": report_form or ReportForm(initial={"carrier": next(iter(usual), carrier)}),
     }
-    return site.show(request, "admin/shop/shipping.html", "Shipping", **shown)
+    return site.show(request, "shipping/shipping.html", "Shipping", **shown)
 
 
 @site.page("shipping/report/", "courier_report", Role.BUILDER)
@@ -127,5 +126,5 @@ def _report_page(request: HttpRequest, carrier: str, data: bytes, upload: Upload
         "is_final": is_final,
     }
     return site.show(
-        request, "admin/shop/courier_report.html", f"{CARRIERS[carrier]}'s report", **shown
+        request, "shipping/courier_report.html", f"{CARRIERS[carrier]}'s report", **shown
     )

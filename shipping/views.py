@@ -1,4 +1,4 @@
-"""What a customer can say about a machine that has left."""
+"""The page on which a customer says that a parcel has arrived."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -18,6 +18,6 @@ def arrived(request: HttpRequest, order: Order, position: str) -> HttpResponse:
     build = build_at(order, position)
     if build.stage == Stage.DISPATCHED:
         if request.method != "POST":
-            return page(request, "web/arrived.html", order=order, build=build)
+            return page(request, "shipping/arrived.html", order=order, build=build)
         dispatching.say_it_arrived(build.pk, customers_act())
     return redirect(order.tracking_path)

@@ -1,0 +1,105 @@
+"""What the API takes and returns."""
+
+from base64 import b64decode
+from typing import Any
+
+from rest_framework import serializers as s
+
+from builds.carriers import CARRIERS, LONGEST_NAME, OTHER
+from cobaltshop.api.fields import BlankAsNull, Body, Line, Optional, Strict, Text
+from cobaltshop.workflows import courier_files
+from shipping import labels, models, reports
+from shipping.queries.outgoing import Outgoing
+
+
+class Courier(Body):
+    carrier = s.ChoiceField(list(CARRIERS))
+    carrier_name = Optional(max_length=LONGEST_NAME, help_text="Only with the carrier `other`.")
+    unusual = s.BooleanField(required=False, help_text="Skips the format and check-digit tests.")
+
+
+class Parcel(Courier):
+    tracking_number = Text(max_length=80)
+    other_boxes = s.ListField(child=Text(max_length=80), required=False, max_length=50)
+
+
+class Parcels(Courier):
+    tracking_numbers = s.ListField(
+        child=Text(max_length=80),
+        min_length=1,
+        max_length=100,
+        help_text="One for them all, or one for each machine in turn and then any other boxes.",
+    )
+
+
+class Collection(Body):
+    collected_by = Line(max_length=120)
+    along_with = s.ListField(
+        child=s.IntegerField(), required=False, max_length=50, help_text="Other builds' ids."
+    )
+
+
+class Box(s.Serializer[models.Parcel]):
+    build = s.IntegerField(source="build_id", allow_null=True, help_text="Null for other goods.")
+    tracking_number = BlankAsNull(allow_null=True)
+
+
+class Shipment(s.Serializer[models.Shipment]):
+    id = s.IntegerField()
+    order = s.CharField()
+    carrier = BlankAsNull(allow_null=True, help_text="Null for a collection.")
+    carrier_name = BlankAsNull(allow_null=True)
+    collected_by = BlankAsNull(allow_null=True)
+    parcels = Box(many=True, help_text="There are none if it was undone.")
+    dispatched_at = s.DateTimeField()
+    delivered_at = s.DateTimeField(allow_null=True)
+
+
+class WriteBack(s.Serializer[models.WriteBack]):
+    id = s.IntegerField()
+    shipment = s.IntegerField(source="shipment_id")
+    order = s.CharField(source="shipment.order")
+    status = s.CharField(help_text=f"One of: {', '.join(models.WriteBack.Status.values)}.")
+    reason = s.CharField(help_text="Why the last attempt failed.")
+    attempts = s.IntegerField()
+
+
+class LabelQuery(s.Serializer[Any]):
+    carrier = s.ChoiceField(list(labels.LENGTHS))
+    service = Line(max_length=100, default="", allow_blank=True, help_text="Its service code.")
+    with_problems = s.BooleanField(default=False, help_text="Puts those in the file as well.")
+
+
+class PackedMachine(s.Serializer[Outgoing]):
+    build = s.IntegerField(source="build.pk")
+    reference = s.CharField(source="build")
+    stopped_by = s.CharField(help_text="If it cannot leave, it gets no label.")
+    problems = s.ListField(source="label.problems", child=s.CharField())
+
+
+class ReportColumns(Strict):
+    def get_fields(self) -> dict[str, Any]:
+        return {name: Line(max_length=200, required=False) for name in reports.FIELDS}
+
+
+class NewReport(Strict):
+    carrier = s.ChoiceField([key for key in CARRIERS if key != OTHER])
+    file = s.CharField(help_text="A CSV or XLSX file, in base64.")
+    columns = ReportColumns(required=False, help_text="Headings. Else the last ones, or a guess.")
+    preview = s.BooleanField(required=False, help_text="Nothing is saved.")
+
+    def validate_file(self, text: str) -> bytes:
+        try:
+            return b64decode("".join(text.split()), validate=True)
+        except ValueError:
+            raise s.ValidationError("This is not base64.") from None
+
+
+class ReportLine(s.Serializer[courier_files.Line]):
+    row = s.IntegerField(source="entry.row")
+    reference = s.CharField(source="entry.reference")
+    tracking_number = s.CharField(source="entry.tracking_number")
+    dispatched = s.BooleanField()
+    delivered = s.BooleanField()
+    problem = s.CharField()
+    remark = s.CharField()
