@@ -5,12 +5,10 @@ import cobaltshop.admin.model_admins.notifications
 import cobaltshop.admin.model_admins.orders
 import cobaltshop.admin.model_admins.quotes
 import cobaltshop.admin.model_admins.staff
-import cobaltshop.admin.model_admins.stock
 import cobaltshop.admin.model_admins.webshops
 import cobaltshop.admin.pages.customer_data
 import cobaltshop.admin.pages.dashboards
 import cobaltshop.admin.pages.doubtful_customers
-import cobaltshop.admin.pages.goods_in
 import cobaltshop.admin.pages.import_page
 import cobaltshop.admin.pages.invoicing
 import cobaltshop.admin.pages.owner
@@ -18,10 +16,10 @@ import cobaltshop.admin.pages.phone_order
 import cobaltshop.admin.pages.phone_order_forms
 import cobaltshop.admin.pages.printing
 import cobaltshop.admin.pages.sizing
-import cobaltshop.admin.pages.stock
 import cobaltshop.admin.pages.stress_tests  # noqa: F401
 import returns.admin  # noqa: F401
 import shipping.admin  # noqa: F401
+import stock.admin  # noqa: F401
 from cobaltshop.admin import accounts, action_view
 from cobaltshop.admin.site import site
 

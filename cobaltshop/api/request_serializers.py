@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from builds.evidence.logs import TOOLS
 from builds.models import StressTest
-from cobaltshop.api.fields import Body, Optional, Strict, Text, amount, parsed
+from cobaltshop.api.fields import Body, Optional, Strict, Text, parsed
 from notifications.models import Call
 from orders import drafts
 from orders.delivery import DELIVERY_METHODS
@@ -15,7 +15,6 @@ from orders.limits import LONGEST_WORKSHOP_NOTE
 from orders.postcodes import Zone
 from sizing.choices import CHOICES
 from sizing.workload import FIELDS, parse_workload
-from stock.models.parts import MOST_ON_HAND
 
 # These shapes only document. The shop's own parsers, which every way in shares, do the checking.
 
@@ -250,45 +249,11 @@ class ChangeRead(Body):
     parts_change = s.BooleanField(help_text="If so, it is assembled and checked again.")
 
 
-class Serial(Strict):
-    serial = Text(max_length=200)
-
-
-class NewCard(Serial):
-    delivery = s.IntegerField(required=False, allow_null=True, min_value=1)
-
-
-class CardDelivery(Strict):
-    delivery = s.IntegerField(source="delivery_id", allow_null=True, min_value=1)
-
-
-class CardCost(Strict):
-    cost = amount(allow_null=True, help_text="Before VAT. Null for the cost on its delivery.")
-
-
 class FittedCard(Body):
     serial = Text(max_length=200)
     used = s.BooleanField(
         required=False, help_text="Must be true for a card that a customer has had."
     )
-
-
-class NewDelivery(Strict):
-    part = Optional(
-        max_length=30, allow_null=True, help_text="A SKU. Without it, this is of cards."
-    )
-    supplier = Text(max_length=100)
-    quantity = s.IntegerField(min_value=1, max_value=10_000)
-    expected_date = s.DateField()
-    unit_cost = amount(required=False, allow_null=True, help_text="Of each, before VAT.")
-
-
-class DeliveryChange(Body):
-    supplier = Text(max_length=100, required=False)
-    quantity = s.IntegerField(min_value=1, max_value=10_000, required=False)
-    expected_date = s.DateField(required=False)
-    unit_cost = amount(required=False, allow_null=True)
-    cancelled = s.BooleanField(required=False, help_text="No more will come.")
 
 
 class Outcome(Body):
@@ -304,8 +269,3 @@ class Outcome(Body):
         if attrs["outcome"] == Call.Outcome.SWITCH and "machine" not in attrs:
             raise s.ValidationError({"machine": "Say which machine they are switching to."})
         return attrs
-
-
-class StockTake(Body):
-    reason = Text()
-    on_hand = s.IntegerField(min_value=0, max_value=MOST_ON_HAND, help_text="Set aside or not.")

@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import EmailField, TimeField
 from django.utils import timezone
 from rest_framework import serializers as s
-from rest_framework.fields import SkipField
 
 from builds import models as builds
 from builds.evidence.findings import Outcome
@@ -19,7 +18,6 @@ from orders import models as orders
 from sizing.assessment import Match
 from sizing.choices import Kind
 from sizing.memory import Fit
-from stock import models as stock
 from workshop import models as workshop
 from workshop.calendar import local_date
 
@@ -267,47 +265,6 @@ class Order(s.Serializer[orders.Order]):
     external_id = s.CharField(help_text="Its id in the web shop or sheet, or its idempotency key.")
     placed_at = s.DateTimeField()
     confirmed_at = s.DateTimeField(allow_null=True)
-
-
-class Cost(s.DecimalField):
-    """It is left out of replies to builders."""
-
-    def __init__(self) -> None:
-        super().__init__(9, 2, required=False, allow_null=True, help_text="Before VAT.")
-
-    def get_attribute(self, instance: Any) -> Any:
-        if not self.context["request"].user.sells:
-            raise SkipField
-        return super().get_attribute(instance)
-
-
-class Card(s.Serializer[stock.Card]):
-    id = s.IntegerField()
-    serial = s.CharField()
-    status = s.ChoiceField(stock.Card.Status.values)
-    item = s.IntegerField(source="item_id", allow_null=True)
-    delivery = s.IntegerField(source="delivery_id", allow_null=True)
-    received_at = s.DateTimeField()
-    is_used = s.BooleanField(help_text="A customer has had it.")
-    cost = Cost()
-
-
-class Delivery(s.Serializer[stock.Delivery]):
-    id = s.IntegerField()
-    version = s.IntegerField()
-    supplier = s.CharField()
-    part = s.CharField(source="part.sku", allow_null=True, help_text="Null for cards.")
-    quantity = s.IntegerField()
-    received = s.IntegerField()
-    expected_date = s.DateField()
-    unit_cost = Cost()
-    cancelled = s.BooleanField()
-    status = s.SerializerMethodField(
-        help_text="`due`, `overdue`, `received`, `short`, `cancelled`."
-    )
-
-    def get_status(self, delivery: stock.Delivery) -> str:
-        return delivery.status(local_date(timezone.now()))
 
 
 class Call(s.Serializer[notifications.Call]):

@@ -10,14 +10,13 @@ from cobaltshop.api import (
     docs,
     notifications,
     orders,
-    parts,
     sales,
     shop,
     sizing,
-    stock,
 )
 from returns import api as return_api
 from shipping import api as shipping_api
+from stock import api as stock_api
 
 router = SimpleRouter()
 router.register("orders", orders.Orders)
@@ -32,10 +31,10 @@ router.register("shipments", shipping_api.Shipments)
 router.register("write-backs", shipping_api.WriteBacks)
 router.register("returns", return_api.Returns)
 router.register("supplier-claims", return_api.Claims)
-router.register("gpus", stock.Cards)
-router.register("supplier-deliveries", stock.Deliveries)
-router.register("parts", parts.Parts)
-router.register("ledger", parts.Ledger)
+router.register("gpus", stock_api.Cards)
+router.register("supplier-deliveries", stock_api.Deliveries)
+router.register("parts", stock_api.Parts)
+router.register("ledger", stock_api.Ledger)
 router.register("language-models", sizing.Models)
 router.register("calls", notifications.Calls)
 router.register("messages", notifications.Messages)
@@ -50,7 +49,7 @@ urlpatterns = [
     path("labels/", shipping_api.Labels.as_view()),
     path("labels.csv", shipping_api.LabelsFile.as_view()),
     path("courier-reports/", shipping_api.CourierReports.as_view()),
-    path("buying/", parts.Buying.as_view()),
+    path("buying/", stock_api.Buying.as_view()),
     path("workshop/margins/", shop.Margins.as_view()),
     path("workshop/", shop.Settings.as_view()),
     path("workshop/thresholds/", shop.Thresholds.as_view()),

@@ -10,16 +10,15 @@ from cobaltshop.admin.actions import (
     money,
     notifications,
     orders,
-    parts,
     shop,
     sizing,
     staff,
-    stock,
     stress_tests,
     webshops,
 )
 from returns import actions as return_actions
 from shipping import actions as shipping_actions
+from stock.actions import cards, parts
 from workshop.declarations.action import ActionSet
 
 _SETS: list[ActionSet[Any]] = [
@@ -30,8 +29,8 @@ _SETS: list[ActionSet[Any]] = [
     shipping_actions.WRITE_BACK,
     return_actions.RETURN,
     return_actions.CLAIM,
-    stock.CARD,
-    stock.DELIVERY,
+    cards.CARD,
+    cards.DELIVERY,
     parts.PART,
     parts.NEW_PART,
     notifications.CALL,
@@ -48,7 +47,7 @@ _SETS: list[ActionSet[Any]] = [
     staff.LOCK,
     sizing.ADDED_MODEL,
     sizing.NEW_MODEL,
-    stock.NEW_STOCK,
+    cards.NEW_STOCK,
     shop.NEW_TIME_OFF,
     webshops.NEW_SKU,
     catalogue.NEW_GOODS,

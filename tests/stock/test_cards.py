@@ -8,11 +8,11 @@ from django.db import IntegrityError, connection
 
 from builds.models import Build
 from builds.stages import Stage
-from cobaltshop.selectors import buying
-from cobaltshop.selectors.stock_levels import stock_levels
 from cobaltshop.workflows import building, orders, placing, stock
 from harness.samples import COBALT, UNDERSIZED
 from stock.models import Card
+from stock.queries import buying
+from stock.queries.levels import stock_levels
 from tests.support.shop import builds_of, fresh
 from workshop.errors import Refused
 from workshop.models import Workshop

@@ -12,10 +12,11 @@ from cobaltshop.admin.model_admins.builds import BuildAdmin
 from cobaltshop.admin.site import site, staff
 from cobaltshop.presenters import today
 from cobaltshop.presenters.timeline import timeline
-from cobaltshop.selectors import buying, call_lists, search
+from cobaltshop.selectors import call_lists, search
 from cobaltshop.selectors.queue import Queue
-from cobaltshop.selectors.stock_levels import stock_levels
 from orders.models import Order
+from stock.queries import buying
+from stock.queries.levels import stock_levels
 from workshop.calendar import local_date, spoken
 from workshop.models import Role, Workshop
 

@@ -11,10 +11,10 @@ from builds.planning.kits import CARD
 from builds.planning.supplies import HORIZON
 from builds.stages import Stage
 from cobaltshop.selectors.parts import CountedParts
-from cobaltshop.selectors.stock_levels import StockLevels
 from orders.models import OrderItem, Quote
 from stock.cover import Cover
 from stock.models import Part
+from stock.queries.levels import StockLevels
 from workshop.calendar import local_date
 from workshop.models import Workshop
 

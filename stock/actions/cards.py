@@ -7,15 +7,16 @@ from django import forms
 
 from builds.models import Build
 from cobaltshop.admin.actions.builds import checks_lost, offer_spare_card
-from cobaltshop.admin.actions.parts import ABOUT_ORDERING, RECEIVING, OnOrderForm, just_ordered
 from cobaltshop.admin.links import page, page_of
-from cobaltshop.api import request_serializers
 from cobaltshop.policies import card_swaps
-from cobaltshop.selectors import records, stock_levels
+from cobaltshop.selectors import records
 from cobaltshop.workflows import stock
 from returns import serializers as return_serializers
 from returns.actions import ClaimForm
+from stock import serializers
+from stock.actions.parts import ABOUT_ORDERING, RECEIVING, OnOrderForm, just_ordered
 from stock.models import Card, Delivery
+from stock.queries import levels
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, EditForm, ReasonForm
 from workshop.forms import amount_field
@@ -48,7 +49,7 @@ class CardDeliveryForm(ActionForm):
 
     def __init__(self, *args: Any, record: Card, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
-        self.fields["delivery"].queryset = stock_levels.deliveries_for(record)  # type: ignore[attr-defined]
+        self.fields["delivery"].queryset = levels.deliveries_for(record)  # type: ignore[attr-defined]
 
     def starting_values(self, card: Card) -> dict[str, Any]:
         return {"delivery": card.delivery_id}
@@ -152,7 +153,7 @@ CARD = ActionSet[Card](
             role=Role.BUILDER,
             form=SerialForm,
             button=Button("Correct serial"),
-            route=Route("Corrects a mistyped serial.", body=request_serializers.Serial),
+            route=Route("Corrects a mistyped serial.", body=serializers.Serial),
         ),
         Action(
             "cost",
@@ -160,7 +161,7 @@ CARD = ActionSet[Card](
             role=Role.SALES,
             form=CostForm,
             button=Button("Change its cost"),
-            route=Route("Records what this card cost.", body=request_serializers.CardCost),
+            route=Route("Records what this card cost.", body=serializers.CardCost),
         ),
         Action(
             "delivery",
@@ -172,9 +173,7 @@ CARD = ActionSet[Card](
                 "Change its delivery",
                 about="The delivery that it was counted against will expect one more card again.",
             ),
-            route=Route(
-                "Corrects the delivery that it came in.", body=request_serializers.CardDelivery
-            ),
+            route=Route("Corrects the delivery that it came in.", body=serializers.CardDelivery),
         ),
         Action(
             "strike-off",

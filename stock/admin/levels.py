@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from cobaltshop.admin.site import site
-from cobaltshop.selectors import buying
-from cobaltshop.selectors.stock_levels import stock_levels
 from returns.models import Claim
 from stock.models import Card, Part
+from stock.queries import buying
+from stock.queries.levels import stock_levels
 from workshop.calendar import local_date
 from workshop.models import Workshop
 
@@ -27,4 +27,4 @@ def stock(request: HttpRequest) -> HttpResponse:
         "cards": [*to_take_out, *set_aside.order_by("status", "id")],
         "claims": Claim.objects.owed().select_related("card", "delivery"),
     }
-    return site.show(request, "admin/shop/stock.html", "Stock", **shown)
+    return site.show(request, "stock/stock.html", "Stock", **shown)

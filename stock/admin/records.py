@@ -1,3 +1,5 @@
+"""The lists and pages of cards, deliveries and parts."""
+
 from typing import Any
 
 from django.contrib import admin

@@ -6,9 +6,9 @@ from django import forms
 from django.utils import timezone
 
 from cobaltshop.admin.links import page
-from cobaltshop.api import request_serializers
 from cobaltshop.policies.delay_notices import WAIT_BEFORE_SENDING
 from cobaltshop.workflows import parts, stock
+from stock import serializers
 from stock.models import Delivery, Part
 from stock.models.parts import MOST_ON_HAND
 from workshop.declarations.action import Action, ActionSet, Button, Route
@@ -153,7 +153,7 @@ PART = ActionSet[Part](
             form=CountForm,
             previews_slips=True,
             button=Button("Stock take", about=lambda part: f"The ledger has {part.on_hand}."),
-            route=Route("Records a stock take.", body=request_serializers.StockTake),
+            route=Route("Records a stock take.", body=serializers.StockTake),
         ),
         Action(
             "change",

@@ -64,14 +64,12 @@ def goods_in(request: HttpRequest) -> HttpResponse:
     scan = _receive(request) if request.method == "POST" else None
     form = ScanForm(scan.delivery if scan else request.GET.get("delivery", ""))
     if scan and request.headers.get("X-Requested-With") == "fetch":
-        return render(request, "admin/shop/parts/scan_reply.html", {"scan": scan, "form": form})
+        return render(request, "stock/partials/scan_reply.html", {"scan": scan, "form": form})
     if scan and not scan.question:
         (messages.success if scan.is_received else messages.error)(request, scan.text)
         return redirect(f"{request.path}?{urlencode({'delivery': scan.delivery})}")
     latest = Card.objects.select_related("item__order", "delivery").order_by("-id")[:15]
-    return site.show(
-        request, "admin/shop/goods_in.html", "Goods in", form=form, scan=scan, cards=latest
-    )
+    return site.show(request, "stock/goods_in.html", "Goods in", form=form, scan=scan, cards=latest)
 
 
 def _receive(request: HttpRequest) -> Scan:
