@@ -15,10 +15,10 @@ import cobaltshop.admin.pages.owner
 import cobaltshop.admin.pages.phone_order
 import cobaltshop.admin.pages.phone_order_forms
 import cobaltshop.admin.pages.printing
-import cobaltshop.admin.pages.sizing
 import cobaltshop.admin.pages.stress_tests  # noqa: F401
 import returns.admin  # noqa: F401
 import shipping.admin  # noqa: F401
+import sizing.admin  # noqa: F401
 import stock.admin  # noqa: F401
 from cobaltshop.admin import accounts, action_view
 from cobaltshop.admin.site import site

@@ -13,32 +13,7 @@ from orders import drafts
 from orders.delivery import DELIVERY_METHODS
 from orders.limits import LONGEST_WORKSHOP_NOTE
 from orders.postcodes import Zone
-from sizing.choices import CHOICES
-from sizing.workload import FIELDS, parse_workload
-
-# These shapes only document. The shop's own parsers, which every way in shares, do the checking.
-
-
-class Workload(s.Serializer[Any]):
-    model = s.CharField(required=False, help_text="A known name fills in the size.")
-    params_b = s.FloatField(required=False, help_text="Billions of parameters.")
-    bits_per_weight = s.FloatField(required=False, help_text="Over the whole model.")
-    expert_params_b = s.FloatField(required=False)
-    encoder_params_b = s.FloatField(required=False)
-    images = s.BooleanField(required=False, help_text="Whether it is trained on images.")
-    trains_embeddings = s.BooleanField(required=False)
-    chunked_loss = s.BooleanField(required=False)
-    quantised_experts = s.BooleanField(required=False)
-    grad_checkpointing = s.BooleanField(required=False)
-    tied_embeddings = s.BooleanField(required=False)
-
-    def get_fields(self) -> dict[str, Any]:
-        """Every other field of a workload is a choice or a count."""
-        choices = {
-            name: s.ChoiceField(list(each), required=False) for name, each in CHOICES.items()
-        }
-        declared = super().get_fields() | choices
-        return {name: declared.get(name) or s.IntegerField(required=False) for name in FIELDS}
+from sizing.serializers import Workload
 
 
 class Customer(s.Serializer[Any]):
@@ -105,23 +80,6 @@ class NewOrder(s.Serializer[Any]):
     advised = s.BooleanField(required=False, help_text="The adviser has been through the workload.")
 
 
-class Question(Strict):
-    workload = parsed(Workload, parse_workload, required=False, allow_null=True)
-    machine = Optional(max_length=50, allow_null=True)
-    config = s.CharField(
-        required=False,
-        allow_blank=True,
-        allow_null=True,
-        trim_whitespace=False,
-        help_text="The text of one or more config files. Fields given in the workload win over it.",
-    )
-
-
-class NewModel(Strict):
-    name = s.CharField()
-    config = s.CharField(help_text="The text of the model's config.json.")
-
-
 class Hold(Body):
     reason = Text()
     until = s.DateField(
@@ -180,10 +138,6 @@ class OtherCustomer(Body):
 
 class Duplicate(Strict):
     customer = s.IntegerField(source="duplicate_id", min_value=1, help_text="This one is removed.")
-
-
-class NewWorkload(Body):
-    workload = parsed(Workload, parse_workload)
 
 
 def agreed_price() -> s.DecimalField:

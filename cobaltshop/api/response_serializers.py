@@ -15,69 +15,10 @@ from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_of
 from notifications import models as notifications
 from orders import models as orders
-from sizing.assessment import Match
-from sizing.choices import Kind
-from sizing.memory import Fit
+from sizing import serializers as sizing_serializers
+from sizing.serializers import Assessment
 from workshop import models as workshop
 from workshop.calendar import local_date
-
-
-class Need(s.Serializer[Any]):
-    floor = s.FloatField()
-    safe = s.FloatField()
-
-
-class Estimate(s.Serializer[Any]):
-    vram_gib = Need()
-    ram_gib = Need()
-
-
-class Guide(s.Serializer[Any]):
-    offload_ram_gb = s.FloatField()
-
-
-class SizingReason(s.Serializer[Any]):
-    code = s.CharField()
-    text = s.CharField()
-
-
-class Alternative(s.Serializer[Any]):
-    text = s.CharField()
-    machine = s.CharField()
-    workload = request_serializers.Workload()
-
-
-class SizedAs(s.Serializer[Any]):
-    kind = s.ChoiceField(list(Kind))
-    params_b = s.FloatField()
-    bits_per_weight = s.FloatField(allow_null=True)
-    kv_cache_gib = s.FloatField(allow_null=True, help_text="At the workload's length and batch.")
-
-
-class Understood(s.Serializer[Any]):
-    label = s.CharField()  # type: ignore[assignment]
-    text = s.CharField()
-
-
-class Assessment(s.Serializer[Any]):
-    headline = s.CharField()
-    recommended = s.CharField(allow_null=True, help_text="By the shop's guide.")
-    match = s.ChoiceField(list(Match))
-    fit = s.DictField(
-        child=s.ChoiceField(list(Fit)), help_text="By the estimate, for each machine."
-    )
-    call_kevin = s.BooleanField()
-    hold_recommended = s.BooleanField()
-    reasons = SizingReason(many=True)
-    guide = Guide(allow_null=True)
-    estimate = Estimate(allow_null=True)
-    assumptions = s.ListField(child=s.CharField())
-    alternatives = Alternative(many=True)
-    speed_note = s.CharField()
-    rule_version = s.IntegerField(help_text="In version 1, the last two fields are empty.")
-    workload = request_serializers.Workload(required=False)
-    sized_as = SizedAs(required=False, allow_null=True)
-    understood = Understood(many=True, required=False)
 
 
 class Availability(s.Serializer[Any]):
@@ -221,7 +162,7 @@ class Item(s.Serializer[orders.OrderItem]):
     extras = s.ListField(source="extra_skus", child=s.CharField())
     sold_extras = SoldExtra(many=True)
     workshop_note = s.CharField()
-    workload = stored(request_serializers.Workload, "sizing.workload")
+    workload = stored(sizing_serializers.Workload, "sizing.workload")
     sizing = stored(Assessment, "sizing.assessment")
     agreed = s.CharField(source="sizing.agreed", help_text="What was agreed about the sizing.")
     cancelled_at = s.DateTimeField(allow_null=True)

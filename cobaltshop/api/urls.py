@@ -12,10 +12,10 @@ from cobaltshop.api import (
     orders,
     sales,
     shop,
-    sizing,
 )
 from returns import api as return_api
 from shipping import api as shipping_api
+from sizing import api as sizing_api
 from stock import api as stock_api
 
 router = SimpleRouter()
@@ -35,13 +35,13 @@ router.register("gpus", stock_api.Cards)
 router.register("supplier-deliveries", stock_api.Deliveries)
 router.register("parts", stock_api.Parts)
 router.register("ledger", stock_api.Ledger)
-router.register("language-models", sizing.Models)
+router.register("language-models", sizing_api.Models)
 router.register("calls", notifications.Calls)
 router.register("messages", notifications.Messages)
 
 urlpatterns = [
-    path("sizing/", sizing.Sizing.as_view()),
-    path("sizing-changes/", sizing.Changes.as_view()),
+    path("sizing/", sizing_api.Sizing.as_view()),
+    path("sizing-changes/", sizing_api.Changes.as_view()),
     re_path(r"^orders/(?P<reference>[A-Z0-9-]{1,20})/quote\.pdf$", sales.QuoteFile.as_view()),
     path("sales.csv", sales.SalesFile.as_view()),
     path("sales/invoiced/", sales.MarkInvoiced.as_view()),

@@ -11,13 +11,13 @@ from cobaltshop.admin.actions import (
     notifications,
     orders,
     shop,
-    sizing,
     staff,
     stress_tests,
     webshops,
 )
 from returns import actions as return_actions
 from shipping import actions as shipping_actions
+from sizing import actions as sizing_actions
 from stock.actions import cards, parts
 from workshop.declarations.action import ActionSet
 
@@ -45,8 +45,8 @@ _SETS: list[ActionSet[Any]] = [
     shop.TOKEN,
     staff.STAFF,
     staff.LOCK,
-    sizing.ADDED_MODEL,
-    sizing.NEW_MODEL,
+    sizing_actions.ADDED_MODEL,
+    sizing_actions.NEW_MODEL,
     cards.NEW_STOCK,
     shop.NEW_TIME_OFF,
     webshops.NEW_SKU,

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Prefetch, Q, QuerySet, Window, prefetch_related_objects
+from django.db.models import Prefetch, QuerySet, Window, prefetch_related_objects
 from django.db.models.functions import RowNumber
 from django.utils.crypto import constant_time_compare
 
 from builds.models import Build, MemoryCheck
 from builds.models.build import BuildQuerySet
-from builds.stages import OPEN, Stage
+from builds.stages import Stage
 from notifications.models import Message
 from orders.models import Order, OrderItem, Quote
 
@@ -100,12 +100,6 @@ def is_in_shop(item: OrderItem) -> bool:
 
 def items_in_shop(order: Order) -> list[OrderItem]:
     return [item for item in order.items.all() if is_in_shop(item)]
-
-
-def items_with_a_workload_in_shop() -> QuerySet[OrderItem]:
-    unconfirmed = Q(build=None, cancelled_at=None)
-    in_shop = items().filter(unconfirmed | Q(build__stage__in=OPEN))
-    return in_shop.exclude(sizing__workload={}).select_related("order").order_by("id")
 
 
 def latest_quote(order: Order) -> Quote | None:

@@ -1,32 +1,11 @@
 from django import forms
 
-from orders.drafts import Contact
 from orders.limits import LONGEST_PO_NUMBER
 from orders.references import parse_reference
 from workshop.emails import parse_email
-from workshop.forms import ParsedField, ShopForm, TextArea, email_field
+from workshop.forms import ParsedField, ShopForm, TextArea
 from workshop.phones import parse_phone
 from workshop.text import clean_line
-
-
-class CallMeForm(ShopForm):
-    name = ParsedField(
-        lambda typed: clean_line(typed, 120),
-        label="Your name",
-        widget=forms.TextInput({"autocomplete": "name"}),
-    )
-    phone = ParsedField(
-        parse_phone,
-        label="Phone number",
-        max_length=40,
-        widget=forms.TelInput({"autocomplete": "tel"}),
-    )
-    email = email_field(label="Email (optional)", attrs={"autocomplete": "email"})
-    said = TextArea("Anything to add? (optional)", required=False, limit=1000)
-
-    @property
-    def contact(self) -> Contact:
-        return Contact(*(self.cleaned_data[name] for name in ("name", "email", "phone")))
 
 
 class QuestionForm(ShopForm):

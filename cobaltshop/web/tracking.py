@@ -1,28 +1,22 @@
 """An order's own pages. The secret in the address is the only key to them."""
 
-from typing import Any
-
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from cobaltshop.policies import order_status
 from cobaltshop.policies.link_requests import MOST_ORDERS, LinkRequest
-from cobaltshop.presenters import certificates, sizing_advice, tracking
+from cobaltshop.presenters import certificates, tracking
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.forms import FindOrderForm, QuestionForm
 from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit, page
 from cobaltshop.web.quotes import quote_page
-from cobaltshop.workflows import correspondence, orders, sizing
-from cobaltshop.workload_form import WorkloadForm
-from orders.models import Order, OrderItem
+from cobaltshop.workflows import correspondence, orders
+from orders.models import Order
 from returns import queries as return_queries
 from shipping.queries import shipments
-from sizing.workload import Workload
 from workshop import limits
-from workshop.errors import Invalid
 from workshop.models import Workshop
 
 
@@ -56,54 +50,6 @@ def certificate(request: HttpRequest, order: Order, position: str) -> HttpRespon
     if (proven := certificates.certificate(build)) is None:
         raise Http404
     return page(request, "web/certificate.html", certificate=proven)
-
-
-@works_without_cookies
-@require_http_methods(["GET", "HEAD", "POST"])
-@by_secret_link
-def declare_workload(request: HttpRequest, order: Order, position: str = "") -> HttpResponse:
-    records.prefetch_machines(order)
-    item = _machine_meant(order, position, request.POST.get("item", ""))
-    if item is None:
-        return redirect(order.tracking_path)
-    posted = request.POST if request.method == "POST" else None
-    form = WorkloadForm(posted, initial=WorkloadForm.values_for(item.sizing.workload))
-    shown = {"order": order, "item": item, "in_time": order_status.may_change_workload(item)}
-    if form.is_valid():
-        if refusal := over_rate_limit(request, limits.WORKLOADS_PER_VISITOR):
-            return refusal
-        try:
-            act = customers_act()
-            shown["in_time"] = sizing.declare_workload(item.pk, act, workload=form.workload)
-        except Invalid as error:
-            form.reject(error.errors)
-        else:
-            return _verdict(request, item, form.workload, shown)
-    return form_page(request, "web/declare.html", form, **shown)
-
-
-def _machine_meant(order: Order, position: str, item_id: str) -> OrderItem | None:
-    """The address or the form names it. The link in a confirmation means the first unanswered."""
-    items = records.sold_items(order)
-    if position:
-        return next((item for item in items if item.position == int(position)), None)
-    if item_id:
-        return next((item for item in items if str(item.pk) == item_id), None)
-    return next(iter(_unanswered(order) or records.items_in_shop(order)), None)
-
-
-def _unanswered(order: Order) -> list[OrderItem]:
-    return [item for item in records.items_in_shop(order) if not item.sizing.workload]
-
-
-def _verdict(
-    request: HttpRequest, item: OrderItem, workload: Workload, shown: dict[str, Any]
-) -> HttpResponse:
-    shop, saved = Workshop.objects.get(), records.items().get(pk=item.pk)
-    advice = sizing_advice.for_buyer(shop, workload, saved.machine.slug)
-    next_item = next((other for other in _unanswered(item.order) if other != item), None)
-    shown |= {"advice": advice, "sizing": saved.sizing, "next_item": next_item}
-    return page(request, "web/declare.html", shop=shop, **shown)
 
 
 @works_without_cookies

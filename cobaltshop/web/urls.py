@@ -1,25 +1,26 @@
 from django.urls import path, re_path
 
-from cobaltshop.web import bench, health, home, quotes, sizing, tracking
+from cobaltshop.web import bench, health, home, quotes, tracking
 from returns import views as return_views
 from shipping import views as shipping_views
+from sizing import views as sizing_views
 
 _ORDER = r"^track/(?P<reference>[A-Z0-9-]{1,20})/(?P<secret>[a-z0-9]{1,64})/"
 _MACHINE = r"(?P<position>[0-9]{1,4})/"
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("sizing/", sizing.which_machine, name="sizing"),
-    path("sizing/call/", sizing.ask_for_call, name="ask_for_call"),
+    path("sizing/", sizing_views.which_machine, name="sizing"),
+    path("sizing/call/", sizing_views.ask_for_call, name="ask_for_call"),
     path("track/", tracking.find_order, name="find_order"),
     re_path(_ORDER + "$", tracking.order_page, name="tracking"),
     re_path(_ORDER + "ask/$", tracking.ask_question, name="ask_question"),
     re_path(_ORDER + "accept/$", quotes.accept_quote, name="accept_quote"),
     re_path(_ORDER + r"quote\.pdf$", quotes.quote_pdf, name="quote_pdf"),
-    re_path(_ORDER + "workload/$", tracking.declare_workload, name="declare_workload"),
+    re_path(_ORDER + "workload/$", sizing_views.declare_workload, name="declare_workload"),
     re_path(
         _ORDER + f"workload/{_MACHINE}$",
-        tracking.declare_workload,
+        sizing_views.declare_workload,
         name="declare_workload",
     ),
     re_path(_ORDER + f"certificate/{_MACHINE}$", tracking.certificate, name="certificate"),

@@ -12,8 +12,8 @@ from cobaltshop.import_export.order_rows import OrderRows
 from cobaltshop.workflows import privacy
 from cobaltshop.workflows.imports import ImportOptions, import_orders
 from cobaltshop.workflows.orders import cancel_order
-from cobaltshop.workload_form import WorkloadForm
 from notifications.models import Call, Message
+from sizing.forms import WorkloadForm
 from workshop import limits
 
 FORMS = {

@@ -13,9 +13,10 @@ from cobaltshop.admin.links import page_of
 from cobaltshop.api import request_serializers, sale_requests
 from cobaltshop.selectors import records
 from cobaltshop.workflows import extras, orders, sizing
-from cobaltshop.workload_form import WorkloadForm
 from orders.drafts import ExtraDraft
 from orders.models import Extra, Machine, OrderItem
+from sizing import serializers as sizing_serializers
+from sizing.forms import WorkloadForm
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm
 from workshop.forms import TextArea, amount_field
@@ -161,7 +162,7 @@ ITEM = ActionSet[OrderItem](
                 "Change workload",
                 about="The machine is assessed again, and what was agreed about it lapses.",
             ),
-            route=Route("Assesses it again.", body=request_serializers.NewWorkload),
+            route=Route("Assesses it again.", body=sizing_serializers.NewWorkload),
         ),
         Action(
             "assess",

@@ -7,11 +7,11 @@ from knox.models import AuthToken
 
 from builds.models import PassMarks
 from builds.planning.margins import Basis
-from cobaltshop.admin.actions.sizing import BasisForm
 from cobaltshop.admin.links import page, settings_page
 from cobaltshop.presenters import set_up
 from cobaltshop.workflows import correspondence, shop
 from notifications.models import Message
+from sizing.actions import BasisForm
 from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm, EditForm, editable
 from workshop.errors import Invalid

@@ -7,8 +7,8 @@ from django.http import HttpRequest
 
 from cobaltshop.admin.record_lists import OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import site
-from cobaltshop.presenters import sizing_advice
 from notifications.models import Call, Message, Reply
+from sizing.queries import sizing_advice
 from sizing.workload import Workload
 from workshop.models import Role, Workshop
 

@@ -11,7 +11,6 @@ from cobaltshop.admin.site import require, site
 from cobaltshop.import_export import exports
 from cobaltshop.policies import quote_rules
 from cobaltshop.policies.balances import balance_of
-from cobaltshop.presenters import sizing_advice
 from cobaltshop.selectors import labels, records, sales, search
 from cobaltshop.selectors.bills import bill_of
 from cobaltshop.templatetags.shop import short_day
@@ -19,6 +18,7 @@ from notifications.models import Message
 from orders.models import Customer, Event, Order, OrderItem
 from returns import queries as return_queries
 from shipping.queries import shipments
+from sizing.queries import sizing_advice
 from workshop.calendar import local_date
 from workshop.models import Role
 from workshop.money import pounds

@@ -20,7 +20,6 @@ from cobaltshop.admin.actions.orders import AddressFields, ContactFields, Detail
 from cobaltshop.admin.links import action_page, page_of
 from cobaltshop.admin.pages.phone_order_forms import LineForm, OrderForm, same_person_field
 from cobaltshop.admin.site import act_of, site
-from cobaltshop.presenters import sizing_advice
 from cobaltshop.selectors import search
 from cobaltshop.selectors.order_reader import order_reader
 from cobaltshop.selectors.queue import Newcomer, Queue
@@ -32,6 +31,7 @@ from orders.limits import MOST_MACHINES
 from orders.models import Customer, Machine, Order
 from orders.postcodes import parse_postcode
 from sizing.machines import COBALT
+from sizing.queries import sizing_advice
 from sizing.workload import Workload
 from workshop.emails import parse_email
 from workshop.errors import Invalid, Refused

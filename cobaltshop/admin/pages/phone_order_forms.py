@@ -14,12 +14,12 @@ from cobaltshop.admin.actions.orders import (
     DeliveryFields,
     DetailFields,
 )
-from cobaltshop.presenters import sizing_advice
-from cobaltshop.workload_form import WorkloadForm
 from orders.drafts import Contact, parse_contact
 from orders.limits import MOST_MACHINES
 from orders.models import Machine
 from orders.people import is_correction, name_key
+from sizing.forms import WorkloadForm
+from sizing.queries import sizing_advice
 
 
 class OrderForm(ContactFields, AddressFields, DetailFields, DeliveryFields):

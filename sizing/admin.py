@@ -3,9 +3,9 @@
 from django.http import HttpRequest, HttpResponse
 
 from cobaltshop.admin.site import site
-from cobaltshop.presenters import sizing_review
 from sizing.catalogue import BUILT_IN
 from sizing.models import AddedModel
+from sizing.queries import review
 from workshop.models import Role, Workshop
 
 
@@ -14,11 +14,11 @@ def sizing_page(request: HttpRequest) -> HttpResponse:
     shop = Workshop.objects.get()
     return site.show(
         request,
-        "admin/shop/sizing.html",
+        "sizing/sizing.html",
         "Sizing",
         shop=shop,
-        contradictions=sizing_review.contradictions(shop),
-        changes=sizing_review.judged_differently(shop),
+        contradictions=review.contradictions(shop),
+        changes=review.judged_differently(shop),
         added=AddedModel.objects.all(),
         built_in=BUILT_IN.models,
     )

@@ -1,20 +1,18 @@
 """The public sizing question, and what staff keep for it."""
 
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers as s
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from cobaltshop.api import request_serializers, response_serializers
 from cobaltshop.api.views import Public, Resource, act_of, read
-from cobaltshop.presenters import sizing_advice, sizing_review
 from cobaltshop.workflows import sizing
+from sizing import serializers
 from sizing.models import AddedModel
 from sizing.pasted import merge, read_config
+from sizing.queries import review, sizing_advice
+from sizing.serializers import LanguageModel, SizingChange
 from sizing.workload import Workload
 from workshop import limits
 from workshop.models import Role, Workshop
@@ -23,10 +21,10 @@ from workshop.models import Role, Workshop
 class Sizing(Public):
     limit = limits.QUESTIONS_PER_VISITOR
 
-    @extend_schema(request=request_serializers.Question, responses=response_serializers.Assessment)
+    @extend_schema(request=serializers.Question, responses=serializers.Assessment)
     def post(self, request: Request) -> Response:
         """Which machine suits a workload, and whether the job will run. Stores nothing."""
-        _, asked = read(request_serializers.Question, request)
+        _, asked = read(serializers.Question, request)
         workload, machine = asked.get("workload") or Workload(), asked.get("machine")
         if (config := asked.get("config") or "").strip():
             workload = merge(workload, read_config(config))
@@ -35,13 +33,6 @@ class Sizing(Public):
             Workshop.objects.get(), workload, machine, for_staff=for_staff
         )
         return Response(answer.assessment.as_dict())
-
-
-class SizingChange(s.Serializer[Any]):
-    item = s.IntegerField()
-    order = s.CharField()
-    given = response_serializers.Assessment()
-    today = response_serializers.Assessment()
 
 
 class Changes(APIView):
@@ -58,15 +49,9 @@ class Changes(APIView):
                     "given": change.item.sizing.assessment,
                     "today": change.today.as_dict(),
                 }
-                for change in sizing_review.judged_differently(Workshop.objects.get())
+                for change in review.judged_differently(Workshop.objects.get())
             ]
         )
-
-
-class LanguageModel(s.ModelSerializer[AddedModel]):
-    class Meta:
-        model = AddedModel
-        fields = ["id", "name", "params_b", "bits", "added_at"]
 
 
 class Models(ListModelMixin, Resource):
@@ -76,10 +61,10 @@ class Models(ListModelMixin, Resource):
     queryset = AddedModel.objects.all()
     serializer_class = LanguageModel
 
-    @extend_schema(request=request_serializers.NewModel)
+    @extend_schema(request=serializers.NewModel)
     def create(self, request: Request) -> Response:
         """Counts a model from its config.json, and adds it under this name."""
-        act, values = read(request_serializers.NewModel, request)
+        act, values = read(serializers.NewModel, request)
         return self.reply(sizing.add_model(act, **values).pk, 201)
 
     def destroy(self, request: Request, pk: str) -> Response:

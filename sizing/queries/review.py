@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from cobaltshop.selectors import records
+from django.db.models import Q, QuerySet
+
+from builds.stages import OPEN
+from cobaltshop.selectors.records import items
 from orders.models import OrderItem
 from sizing.assessment import Assessment
 from sizing.assessor import Assessor
@@ -50,9 +53,15 @@ def contradictions(shop: Workshop) -> list[Comparison]:
 def judged_differently(shop: Workshop) -> list[Change]:
     """The machines still in the shop whose verdict would change if they were assessed today."""
     assess, changes = Assessor(shop), []
-    for item in records.items_with_a_workload_in_shop():
+    for item in items_with_a_workload_in_shop():
         slug = item.machine.slug
         given, today = item.sizing.assessed, assess(item.sizing.declared, slug)
         if given.verdict_on(slug) != today.verdict_on(slug):
             changes.append(Change(item, given.after_ordering(), today.after_ordering()))
     return changes
+
+
+def items_with_a_workload_in_shop() -> QuerySet[OrderItem]:
+    unconfirmed = Q(build=None, cancelled_at=None)
+    in_shop = items().filter(unconfirmed | Q(build__stage__in=OPEN))
+    return in_shop.exclude(sizing__workload={}).select_related("order").order_by("id")
