@@ -13,9 +13,9 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from builds.queries.lead_time import current_lead_time
 from cobaltshop.policies import order_status
 from cobaltshop.selectors import records
-from cobaltshop.selectors.lead_time import current_lead_time
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit, page
 from cobaltshop.workflows import calls, sizing

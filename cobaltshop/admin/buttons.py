@@ -12,9 +12,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from builds.models import Build, StressTest
+from builds.queries.charts import charts
 from cobaltshop.admin import links, list_table
 from cobaltshop.admin.site import staff
-from cobaltshop.presenters.charts import charts
 from cobaltshop.registry.actions import ACTION_SETS
 from cobaltshop.selectors import labels
 from orders.models import Order, OrderItem

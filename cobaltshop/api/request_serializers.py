@@ -5,8 +5,6 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
-from builds.evidence.logs import TOOLS
-from builds.models import StressTest
 from cobaltshop.api.fields import Body, Optional, Strict, Text, parsed
 from notifications.models import Call
 from orders import drafts
@@ -80,22 +78,6 @@ class NewOrder(s.Serializer[Any]):
     advised = s.BooleanField(required=False, help_text="The adviser has been through the workload.")
 
 
-class Hold(Body):
-    reason = Text()
-    until = s.DateField(
-        required=False, allow_null=True, help_text="Work goes on from that morning."
-    )
-
-
-class EndOfHold(Body):
-    until = s.DateField(allow_null=True)
-
-
-class PartSwap(Body):
-    reason = Text()
-    part = Optional(max_length=30, help_text="Its SKU, if it is counted. Another is taken for it.")
-
-
 class Cancellation(Body):
     reason = Text()
     notify = s.BooleanField(
@@ -153,61 +135,6 @@ class Switch(Body):
     machine = s.SlugField()
     reason = Optional()
     price = agreed_price()
-
-
-class Memory(Body):
-    installed_gb = s.IntegerField(required=False, min_value=1, max_value=4096)
-    speed_mts = s.IntegerField(required=False, min_value=1, max_value=20_000)
-    dmidecode = s.CharField(required=False, max_length=200_000)
-
-
-class Bench(Body):
-    bench = s.IntegerField(required=False, min_value=1, help_text="Else any that is free.")
-
-
-class TestResult(Body):
-    passed = s.BooleanField()
-    interrupted = s.BooleanField(required=False, help_text="It did not fail: it was cut short.")
-    note = Optional()
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        passed, interrupted = attrs.pop("passed"), attrs.pop("interrupted", False)
-        if passed and interrupted:
-            raise s.ValidationError({"interrupted": "An interrupted test cannot pass."})
-        results = StressTest.Result
-        otherwise = results.INTERRUPTED if interrupted else results.FAILED
-        return attrs | {"result": results.PASSED if passed else otherwise}
-
-
-class ToolOutput(s.CharField):
-    """Kept as it came. A crash leaves NULs in a log, and that log is the one that matters."""
-
-    def run_validation(self, data: Any = s.empty) -> str:
-        if not isinstance(data, str):
-            raise s.ValidationError("Give the tool's output, as text.")
-        return data
-
-
-class NewLog(Body):
-    tool = s.ChoiceField(TOOLS)
-    text = ToolOutput()
-
-
-class Packing(Body):
-    extras_fitted = s.BooleanField(
-        required=False, help_text="Must be true for a machine with extras or a workshop note."
-    )
-
-
-class ChangeRead(Body):
-    parts_change = s.BooleanField(help_text="If so, it is assembled and checked again.")
-
-
-class FittedCard(Body):
-    serial = Text(max_length=200)
-    used = s.BooleanField(
-        required=False, help_text="Must be true for a card that a customer has had."
-    )
 
 
 class Outcome(Body):

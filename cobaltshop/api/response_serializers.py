@@ -6,11 +6,9 @@ from django.db.models import EmailField, TimeField
 from django.utils import timezone
 from rest_framework import serializers as s
 
-from builds import models as builds
-from builds.evidence.findings import Outcome
-from builds.stages import Stage
+from builds.serializers import Build
 from cobaltshop.api import request_serializers
-from cobaltshop.api.fields import BlankAsNull, Body, ClockTime, PastedEmail, Strict, stored
+from cobaltshop.api.fields import BlankAsNull, Body, ClockTime, PastedEmail, stored
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_of
 from notifications import models as notifications
@@ -19,99 +17,6 @@ from sizing import serializers as sizing_serializers
 from sizing.serializers import Assessment
 from workshop import models as workshop
 from workshop.calendar import local_date
-
-
-class Availability(s.Serializer[Any]):
-    estimated_dispatch_date = s.DateField(allow_null=True)
-    promised_dispatch_date = s.DateField(allow_null=True)
-    reason = s.CharField(help_text="What delays it, if anything does.")
-
-
-class RangeAvailability(Availability):
-    """Unless a model was asked for, the dates are those of the slowest."""
-
-    machines = s.DictField(child=Availability(), required=False, help_text="Each model's, by slug.")
-
-
-class Finding(s.Serializer[Any]):
-    check = s.CharField()
-    outcome = s.CharField(help_text="`clean`, `failed` or `incomplete`.")
-    seen = s.CharField()
-    expected = s.CharField()
-    text = s.CharField()
-
-
-class MemoryCheck(s.Serializer[builds.MemoryCheck]):
-    result = s.CharField(help_text="`passed`, `failed` or `incomplete`.")
-    findings = Finding(many=True)
-    profile = s.CharField()
-    by_hand = s.BooleanField()
-    checked_at = s.DateTimeField()
-
-
-class StressTest(s.Serializer[builds.StressTest]):
-    id = s.IntegerField()
-    bench = s.IntegerField()
-    started_at = s.DateTimeField()
-    ends_at = s.DateTimeField()
-    result = BlankAsNull(
-        allow_null=True,
-        help_text="Null while running; then `passed`, `failed`, `interrupted` or `incomplete`.",
-    )
-    by_hand = s.BooleanField()
-    silent = s.BooleanField(help_text="The machine was reporting, and has stopped.")
-    findings = Finding(many=True)
-
-
-class Run(s.Serializer[builds.StressTest]):
-    run = s.IntegerField(source="pk")
-    reference = s.CharField(source="build")
-    machine = s.CharField(source="build.item.machine")
-    result = s.SerializerMethodField()
-    findings = Finding(many=True)
-
-    def get_result(self, test: builds.StressTest) -> str:
-        return test.result or "running"
-
-
-class Log(s.Serializer[builds.Log]):
-    finding = s.ChoiceField(list(Outcome), help_text="About this log alone. Clean passes nothing.")
-    findings = Finding(many=True)
-    figures = s.DictField()
-
-
-class Build(s.Serializer[builds.Build]):
-    id = s.IntegerField()
-    order = s.CharField(source="item.order.reference")
-    item = s.IntegerField(source="item_id")
-    machine = s.CharField(source="item.machine.slug")
-    version = s.IntegerField(source="item.version")
-    stage = s.ChoiceField(list(Stage))
-    waiting_for = s.ListField(
-        child=s.CharField(),
-        help_text="Of `gpu`, `part`, `date`, `together`, `hold`, `builder`, `bench`.",
-    )
-    wait_reason = s.CharField()
-    hold_until = s.DateField(allow_null=True)
-    extras = s.ListField(source="item.extra_skus", child=s.CharField())
-    extra_names = s.ListField(source="item.extra_names", child=s.CharField())
-    workshop_note = s.CharField(source="item.workshop_note")
-    unread_change = s.CharField(help_text="While there is one, it cannot be packed or dispatched.")
-    gpu_serial = s.CharField(source="card", allow_null=True)
-    estimated_dispatch_date = s.DateField(allow_null=True)
-    promised_dispatch_date = s.DateField(allow_null=True)
-    memory_check = MemoryCheck(source="latest_memory_check", allow_null=True)
-    stress_test = StressTest(source="latest_test", allow_null=True)
-    carrier = BlankAsNull(allow_null=True)
-    carrier_name = BlankAsNull(allow_null=True)
-    tracking_number = BlankAsNull(allow_null=True)
-    dispatched_at = s.DateTimeField(allow_null=True)
-    collectable_at = s.DateTimeField(allow_null=True, help_text="Since when it could be collected.")
-    work = BlankAsNull(
-        source="item.work",
-        allow_null=True,
-        help_text="For a return: `repair`, `replacement` or `retest`.",
-    )
 
 
 class SoldExtra(s.Serializer[Any]):
@@ -249,9 +154,3 @@ class Workshop(Body, s.ModelSerializer[workshop.Workshop]):
     class Meta:
         model = workshop.Workshop
         exclude = ["id", "sizing_chosen", "learned_margins"]
-
-
-class PassMarks(Strict, s.ModelSerializer[builds.PassMarks]):
-    class Meta:
-        model = builds.PassMarks
-        exclude = ["id"]

@@ -2,17 +2,8 @@ from django.urls import path, re_path
 from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from cobaltshop.api import (
-    bench,
-    builds,
-    catalogue,
-    customers,
-    docs,
-    notifications,
-    orders,
-    sales,
-    shop,
-)
+from builds.api import bench, builds, dates
+from cobaltshop.api import catalogue, customers, docs, notifications, orders, sales, shop
 from returns import api as return_api
 from shipping import api as shipping_api
 from sizing import api as sizing_api
@@ -45,14 +36,14 @@ urlpatterns = [
     re_path(r"^orders/(?P<reference>[A-Z0-9-]{1,20})/quote\.pdf$", sales.QuoteFile.as_view()),
     path("sales.csv", sales.SalesFile.as_view()),
     path("sales/invoiced/", sales.MarkInvoiced.as_view()),
-    path("availability/", shop.Availability.as_view(), name="availability"),
+    path("availability/", dates.Availability.as_view(), name="availability"),
     path("labels/", shipping_api.Labels.as_view()),
     path("labels.csv", shipping_api.LabelsFile.as_view()),
     path("courier-reports/", shipping_api.CourierReports.as_view()),
     path("buying/", stock_api.Buying.as_view()),
-    path("workshop/margins/", shop.Margins.as_view()),
+    path("workshop/margins/", dates.Margins.as_view()),
     path("workshop/", shop.Settings.as_view()),
-    path("workshop/thresholds/", shop.Thresholds.as_view()),
+    path("workshop/thresholds/", builds.Thresholds.as_view()),
     path("bench/start/", bench.Start.as_view()),
     path("bench/report/", bench.Report.as_view()),
     path("schema/", docs.Schema.as_view(), name="schema"),

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from builds.models import Build, StressTest
+from builds.queries import dates_told
 from builds.stages import Stage
 from cobaltshop.policies import message_rules
 from cobaltshop.presenters import status_text
@@ -114,7 +115,7 @@ def date_notice(shop: Workshop, order: Order, last_delay: Message | None) -> Con
 
 def _last_delay_told(message: Message, order: Order) -> Message | None:
     """The delay notice that this one follows. An unsaved message has no recipient yet."""
-    theirs = order.messages.filter(kind__in=message_rules.DATE_NOTICES).customer_may_know_of()
+    theirs = order.messages.filter(kind__in=dates_told.DATE_NOTICES).customer_may_know_of()
     if message.pk:
         theirs = theirs.filter(recipient=message.recipient).exclude(pk=message.pk)
     last = theirs.first()
@@ -137,7 +138,7 @@ def _machine_dates(order: Order, last_delay: Message | None = None) -> list[Mach
     for build in records.builds_in_shop(order):
         day, told = build.date_to_give, last_delay and last_delay.dates.get(str(build.item_id))
         sooner = bool(day and told and day < date.fromisoformat(told))
-        machines.append(MachineDate(build, day, message_rules.is_delayed(build), sooner))
+        machines.append(MachineDate(build, day, dates_told.is_delayed(build), sooner))
     return machines
 
 
@@ -160,7 +161,7 @@ def _with_dates(
         "about": f"{noun} for order {order}" if noun else f"order {order}",
     }
     content = _to_customer(kind, shop, order, links, machines=machines, **summary, **names, **facts)
-    return replace(content, dates=message_rules.dates_of(order))
+    return replace(content, dates=dates_told.dates_of(order))
 
 
 def shipment(

@@ -8,8 +8,8 @@ from itertools import pairwise
 from statistics import median
 
 from builds.models import Build, StressTest
+from builds.queries import track_record
 from builds.stages import OPEN, Stage
-from cobaltshop.selectors import track_record
 from returns.models import Return
 from returns.queries import cause_of
 from sizing.models import Sizing

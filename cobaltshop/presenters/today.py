@@ -1,16 +1,15 @@
 """The Today page and the Board: what needs doing now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-from django.db.models import Count, Model, QuerySet
+from django.db.models import Model, QuerySet
 
 from builds.models import Build
 from builds.risks import PAST_CONSUMER_LIMIT
-from builds.stages import OPEN, Stage
+from builds.stages import Stage
 from cobaltshop import disk
 from cobaltshop.presenters import set_up
 from cobaltshop.selectors import attention, call_lists, records
@@ -21,33 +20,14 @@ from returns.models import Return
 from shipping.models import WriteBack
 from stock.models import Card
 from workshop.calendar import local_date
+from workshop.declarations.panel import Shown
 from workshop.models import SweepRun, Workshop
 
 # Each list stops here, and its own page shows the rest.
 MOST_SHOWN = 12
-MOST_IN_A_COLUMN = 25
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)
-
-
-@dataclass(frozen=True)
-class Shown(Generic[T]):
-    """The start of a list, and how many more there are."""
-
-    rows: Sequence[T]
-    more: int
-
-
-def board() -> list[tuple[Stage, int, Shown[Build]]]:
-    """Each stage, with how many machines are in it and the front of its column."""
-    front = records.front_of_each_stage(MOST_IN_A_COLUMN)
-    counts = dict(Build.objects.open().order_by().values_list("stage").annotate(Count("pk")))
-    columns: list[tuple[Stage, int, Shown[Build]]] = []
-    for stage in OPEN:
-        shown, count = [build for build in front if build.stage == stage], counts.get(stage, 0)
-        columns.append((stage, count, Shown(shown, max(count - len(shown), 0))))
-    return columns
 
 
 def _first(rows: Sequence[T]) -> Shown[T]:

@@ -6,10 +6,11 @@ from datetime import date, datetime
 from functools import cached_property
 
 from builds.models import Build, StressTest
+from builds.queries import dates_told, delay_reasons
+from builds.queries.charts import Chart, charts
 from builds.stages import Stage
-from cobaltshop.policies import message_rules, order_status
-from cobaltshop.presenters import delay_reasons, status_text
-from cobaltshop.presenters.charts import Chart, charts
+from cobaltshop.policies import order_status
+from cobaltshop.presenters import status_text
 from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import machines_ahead
 from notifications.models import Call, Message
@@ -140,7 +141,7 @@ class MachineProgress:
             sorry = (
                 "We are sorry: it is running late, and will leave after the date that we promised."
             )
-        elif not build.estimated_dispatch_date and message_rules.is_delayed(build):
+        elif not build.estimated_dispatch_date and dates_told.is_delayed(build):
             sorry = "We are sorry: it may be late, as we cannot give a date for it at present."
         else:
             return ""

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from builds.actions import builds, stress_tests
 from cobaltshop.admin.actions import (
-    builds,
     catalogue,
     customers,
     items,
@@ -12,7 +12,6 @@ from cobaltshop.admin.actions import (
     orders,
     shop,
     staff,
-    stress_tests,
     webshops,
 )
 from returns import actions as return_actions

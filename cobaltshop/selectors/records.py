@@ -46,19 +46,6 @@ def orders_with_checks() -> QuerySet[Order]:
     return orders().prefetch_related("items__build__tests", _memory_checks("items__build__"))
 
 
-def orders_with_delays() -> QuerySet[Order]:
-    """With all that a message about their dates can mention."""
-    return orders().prefetch_related("items__build__tests", "items__build__delay_notices")
-
-
-def last_delays_told(orders: Iterable[Order]) -> dict[int, Message]:
-    """By order id, for those whose latest news of their dates was of a delay."""
-    kinds = [Message.Kind.SCHEDULED, Message.Kind.DELAYED]
-    told = Message.objects.filter(order__in=list(orders), kind__in=kinds).customer_may_know_of()
-    latest = {m.order_id or 0: m for m in reversed(told.only("order", "kind", "dates", "status"))}
-    return {pk: message for pk, message in latest.items() if message.kind == Message.Kind.DELAYED}
-
-
 def builds() -> BuildQuerySet:
     return Build.objects.select_related(
         "item__order", "item__machine", "item__card", "item__sizing"

@@ -6,7 +6,8 @@ from datetime import date, datetime
 from django import template
 from django.utils.html import format_html, format_html_join
 
-from cobaltshop.presenters import delay_reasons, totals
+from builds.queries import delay_reasons
+from cobaltshop.presenters import totals
 from cobaltshop.selectors import labels
 from sizing.assessor import whole_catalogue
 from sizing.workload import Workload

@@ -1,12 +1,12 @@
 """An order's own pages. The secret in the address is the only key to them."""
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from cobaltshop.policies.link_requests import MOST_ORDERS, LinkRequest
-from cobaltshop.presenters import certificates, tracking
+from cobaltshop.presenters import tracking
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.forms import FindOrderForm, QuestionForm
@@ -41,15 +41,6 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     )
     response["Referrer-Policy"] = "no-referrer"
     return response
-
-
-@require_safe
-@by_secret_link
-def certificate(request: HttpRequest, order: Order, position: str) -> HttpResponse:
-    build = get_object_or_404(records.builds(), item__order=order, item__position=position)
-    if (proven := certificates.certificate(build)) is None:
-        raise Http404
-    return page(request, "web/certificate.html", certificate=proven)
 
 
 @works_without_cookies

@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
-from cobaltshop.web import bench, health, home, quotes, tracking
+from builds import views as build_views
+from cobaltshop.web import health, home, quotes, tracking
 from returns import views as return_views
 from shipping import views as shipping_views
 from sizing import views as sizing_views
@@ -23,9 +24,9 @@ urlpatterns = [
         sizing_views.declare_workload,
         name="declare_workload",
     ),
-    re_path(_ORDER + f"certificate/{_MACHINE}$", tracking.certificate, name="certificate"),
+    re_path(_ORDER + f"certificate/{_MACHINE}$", build_views.certificate, name="certificate"),
     re_path(_ORDER + f"arrived/{_MACHINE}$", shipping_views.arrived, name="arrived"),
     re_path(_ORDER + f"return/{_MACHINE}$", return_views.ask_for_return, name="ask_for_return"),
-    path("burnin.pyz", bench.command, name="bench_command"),
+    path("burnin.pyz", build_views.command, name="bench_command"),
     path("healthz", health.healthz),
 ]

@@ -5,16 +5,11 @@ from datetime import datetime
 from builds.evidence.memory import judge_dmidecode, judge_figures
 from builds.evidence.run import manual_pass_refusal
 from builds.models import MemoryCheck, StressTest, evidence_of
+from builds.rules import bench_reminders
 from builds.services import checks, evidence
 from builds.stages import Stage
-from cobaltshop.policies import (
-    bench_reminders,
-)
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import (
-    alerts,
-    check_records,
-)
+from cobaltshop.workflows.steps import alerts, check_records
 from cobaltshop.workflows.steps.check_records import record_memory_check
 from cobaltshop.workflows.steps.editing import edit_build
 from cobaltshop.workflows.steps.locking import locked_shop

@@ -11,13 +11,10 @@ from uuid import UUID
 from django.db import InterfaceError, OperationalError
 from django.db.models import Max
 
+from builds.queries import dates_told
 from cobaltshop import disk
-from cobaltshop.policies import message_rules
 from cobaltshop.workflows.planning import refresh_dates
-from cobaltshop.workflows.steps import (
-    notices,
-    rewriting,
-)
+from cobaltshop.workflows.steps import notices, rewriting
 from cobaltshop.workflows.steps.locking import locked, locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
 from notifications import channels, timing
@@ -224,7 +221,7 @@ def _follow_up(message: Message, now: datetime) -> None:
     if message.order_id is None:
         return
     may_have_arrived = message.was_accepted or message.status == Status.SENDING
-    if may_have_arrived and message_rules.gave_the_latest_dates(message):
+    if may_have_arrived and dates_told.gave_the_latest_dates(message):
         rewriting.record_dates_given(message.dates, now)
     if message.was_accepted:
         _close_what_it_replaces(message, now)
@@ -235,7 +232,7 @@ def _follow_up(message: Message, now: datetime) -> None:
 
 
 def _close_what_it_replaces(message: Message, now: datetime) -> None:
-    if message.kind in (Message.Kind.CONFIRMED, *message_rules.DATE_NOTICES):
+    if message.kind in (Message.Kind.CONFIRMED, *dates_told.DATE_NOTICES):
         outbox.withdraw_replaced_failures(message)
     if channels.is_urgent(message):
         # Older news getting through says nothing about newer news that did not.

@@ -6,15 +6,11 @@ from decimal import Decimal
 
 from builds.delays import Cause
 from builds.models import Build
+from builds.rules import card_swaps
 from builds.services import checks, moves
-from cobaltshop.policies import card_swaps
 from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import counted_part
-from cobaltshop.workflows.steps import (
-    cards,
-    claims,
-    deliveries,
-)
+from cobaltshop.workflows.steps import cards, claims, deliveries
 from cobaltshop.workflows.steps.editing import edit_build
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from orders import event_log

@@ -5,10 +5,10 @@ from typing import Any
 
 from django import forms
 
+from builds.actions.builds import checks_lost, offer_spare_card
 from builds.models import Build
-from cobaltshop.admin.actions.builds import checks_lost, offer_spare_card
+from builds.rules import card_swaps
 from cobaltshop.admin.links import page, page_of
-from cobaltshop.policies import card_swaps
 from cobaltshop.selectors import records
 from cobaltshop.workflows import stock
 from returns import serializers as return_serializers

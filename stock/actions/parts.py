@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
+from builds.queries.delay_notices import WAIT_BEFORE_SENDING
 from cobaltshop.admin.links import page
-from cobaltshop.policies.delay_notices import WAIT_BEFORE_SENDING
 from cobaltshop.workflows import parts, stock
 from stock import serializers
 from stock.models import Delivery, Part

@@ -6,8 +6,8 @@ import pytest
 import requests
 from django.http import HttpResponse
 
+from builds.api.bench import Report
 from builds.stages import Stage
-from cobaltshop.api.bench import Report
 from harness.samples import MAX
 from tests.burnin import output
 from tests.burnin.rig import Rig

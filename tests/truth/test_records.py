@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
+from builds.queries import certificates
 from builds.stages import Stage
 from cobaltshop.demo import bench
-from cobaltshop.presenters import certificates
 from cobaltshop.presenters.report import report
 from cobaltshop.workflows import building, calls, orders, sizing
 from cobaltshop.workflows.catalogue import change_machine

@@ -8,12 +8,9 @@ from django.utils import timezone
 
 from builds.models import Build
 from cobaltshop.admin import links
-from cobaltshop.admin.model_admins.builds import BuildAdmin
 from cobaltshop.admin.site import site, staff
 from cobaltshop.presenters import today
-from cobaltshop.presenters.timeline import timeline
 from cobaltshop.selectors import call_lists, search
-from cobaltshop.selectors.queue import Queue
 from orders.models import Order
 from stock.queries import buying
 from stock.queries.levels import stock_levels
@@ -37,20 +34,6 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "running_out": [each for each in parts if each.cover.runs_out],
     }
     return site.show(request, "admin/shop/today.html", f"Today, {spoken(day)}", **shown)
-
-
-@site.page("board/", "board", None)
-def board(request: HttpRequest) -> HttpResponse:
-    shown = {"columns": today.board(), "soonest_first": BuildAdmin.list_display.index("expected")}
-    return site.show(request, "admin/shop/board.html", "Board", is_fullwidth="1", **shown)
-
-
-@site.page("timeline/", "timeline", None)
-def timeline_page(request: HttpRequest) -> HttpResponse:
-    plan = timeline(Queue(Workshop.objects.get(), timezone.now()))
-    return site.show(
-        request, "admin/shop/timeline.html", "The next two weeks", timeline=plan, is_fullwidth="1"
-    )
 
 
 @site.page("calls/", "calls", Role.SALES)

@@ -2,16 +2,12 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils import timezone
 from knox.models import AuthToken
 
 from cobaltshop.admin.site import site
 from cobaltshop.presenters import message_previews
-from cobaltshop.presenters.margins import margin_rows, supplier_rows
 from cobaltshop.presenters.report import report
 from cobaltshop.presenters.sales_report import sales_report
 from cobaltshop.selectors import sign_ins
@@ -57,26 +53,6 @@ def settings_page(request: HttpRequest) -> HttpResponse:
         tokens=AuthToken.objects.select_related("user").order_by("created"),
         providers={"Email": email.is_set_up(), "SMS": sms.is_set_up()},
     )
-
-
-@site.page("settings/margins/", "margins", Role.OWNER)
-def margins_page(request: HttpRequest) -> HttpResponse:
-    shop = Workshop.objects.get()
-    shown = {"margins": margin_rows(shop), "suppliers": supplier_rows(shop, timezone.localdate())}
-    return site.show(
-        request, "admin/shop/margins.html", "Margins and suppliers", shop=shop, **shown
-    )
-
-
-@site.page("settings/lead-time/", "snippets", Role.OWNER)
-def snippets_page(request: HttpRequest) -> HttpResponse:
-    address = f"{settings.PUBLIC_URL}{reverse('availability')}?machine="
-    snippets = [
-        (machine, render_to_string("web/lead_time_snippet.html", {"url": address + machine.slug}))
-        for machine in Machine.objects.on_sale()
-    ]
-    shown = {"snippets": snippets, "url": settings.PUBLIC_URL}
-    return site.show(request, "admin/shop/snippets.html", "Lead time in your web shop", **shown)
 
 
 @site.page("settings/messages/", "previews", Role.OWNER)

@@ -8,10 +8,9 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 
 from builds.models import Build, DelayNotice
+from builds.queries import dates_told, delay_notices
 from builds.services import dates
-from cobaltshop.policies import delay_notices
 from cobaltshop.presenters import messages
-from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import Queue
 from cobaltshop.workflows.steps import notices
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
@@ -88,8 +87,8 @@ def _replace_notices(moved: Mapping[int, Sequence[DelayNotice]], now: datetime) 
 
 def _post(news: Sequence[Message], now: datetime) -> None:
     order_ids = [about.order_id for about in news]
-    written = records.orders_with_delays().filter(pk__in=order_ids[:MOST_WRITTEN])
-    last_delays = records.last_delays_told(written)
+    written = dates_told.orders_with_delays().filter(pk__in=order_ids[:MOST_WRITTEN])
+    last_delays = dates_told.last_delays_told(written)
     orders = {o.pk: o for o in [*Order.objects.filter(pk__in=order_ids[MOST_WRITTEN:]), *written]}
     letters = []
     for n, about in enumerate(news):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date, timedelta
 
-from cobaltshop.policies.delay_notices import WAIT_BEFORE_SENDING
+from builds.queries.delay_notices import WAIT_BEFORE_SENDING
 from cobaltshop.workflows.steps import promises
 from cobaltshop.workflows.steps.locking import current_changes, step
 from orders import event_log

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from builds.models import Build
-from cobaltshop.policies import delay_notices, message_rules
+from builds.queries import dates_told, delay_notices
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import notices
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
@@ -63,7 +63,7 @@ def _resend_withdrawn_news(build: Build, now: datetime) -> None:
     were_withdrawn = not confirmations.exclude(status=Status.WITHDRAWN).exists()
     if order.is_open and confirmations.exists() and were_withdrawn:
         about.kind = Kind.CONFIRMED
-    elif message_rules.has_missed_news(about, order):
+    elif dates_told.has_missed_news(about, order):
         about.kind = Kind.SCHEDULED
     else:
         return

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from builds.models import Build
+from builds.queries.dates_told import WITH_DATES
 from builds.services import dates
-from cobaltshop.policies.message_rules import WITH_DATES
 from cobaltshop.selectors.queue import Queue
 from cobaltshop.workflows.steps import notices
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step

@@ -5,6 +5,7 @@ from copy import copy
 from datetime import date, datetime
 
 from builds.models import Build
+from builds.queries import dates_told
 from builds.services import dates
 from cobaltshop.policies import message_rules
 from cobaltshop.presenters import messages
@@ -30,9 +31,9 @@ def bring_up_to_date(message: Message, now: datetime) -> Message | None:
         content = messages.content_for(draft, shop, now)
         return outbox.rewrite(message, content, channel, recipient, now)
     outbox.withdraw(Message.objects.filter(pk=message.pk))
-    if message.order and message.kind in message_rules.DATE_NOTICES:
+    if message.order and message.kind in dates_told.DATE_NOTICES:
         # There was no news because the customer has today's dates already.
-        record_dates_given(message_rules.dates_of(message.order), now)
+        record_dates_given(dates_told.dates_of(message.order), now)
     return None
 
 

@@ -1,3 +1,5 @@
+"""The list of builds, and a build's own page."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -6,12 +8,12 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from builds.models import Build
+from builds.queries.parts_list import parts_list
 from builds.stages import Stage
 from cobaltshop.admin import buttons
 from cobaltshop.admin.record_lists import ExportableAdmin
 from cobaltshop.admin.site import site, staff
 from cobaltshop.import_export import exports
-from cobaltshop.presenters.parts import parts_list
 from cobaltshop.selectors import records, search
 from cobaltshop.templatetags.shop import short_day
 from returns import queries as return_queries

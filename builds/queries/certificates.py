@@ -7,7 +7,7 @@ from builds.evidence.dmidecode import Dimm, read_dmidecode
 from builds.evidence.findings import Finding, Outcome
 from builds.evidence.sample_checks import format_duration
 from builds.models import Build, MemoryCheck, StressTest, Witness
-from cobaltshop.presenters.charts import Chart, charts
+from builds.queries.charts import Chart, charts
 
 # What a buyer is told about each check that passed, by the check's name. The other checks are about
 # the evidence itself, which is the workshop's business.

@@ -1,4 +1,4 @@
-"""The margins in force and each supplier's record, for the owner."""
+"""The buffers that promises have, and each supplier's record, for the owner."""
 
 from collections import defaultdict
 from dataclasses import dataclass

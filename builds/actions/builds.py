@@ -5,12 +5,11 @@ from typing import Any
 
 from django import forms
 
-from builds import stages
+from builds import serializers, stages
 from builds.models import Build, MemoryCheck
+from builds.rules import card_swaps
 from builds.stages import Move, Stage
 from cobaltshop.admin.links import action_page, page_of
-from cobaltshop.api import request_serializers
-from cobaltshop.policies import card_swaps
 from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import CountedParts
 from cobaltshop.workflows import building, checking, extras, stock
@@ -194,12 +193,12 @@ _FORWARD: list[Action[Build]] = [
         button=Button(
             "Read the change",
             tone="main",
-            template="admin/shop/parts/change.html",
+            template="builds/partials/change.html",
             submit_label="I have read it",
         ),
         route=Route(
             "Says that a builder has read the change to its extras or note.",
-            body=request_serializers.ChangeRead,
+            body=serializers.ChangeRead,
         ),
     ),
     Action(
@@ -226,7 +225,7 @@ _FORWARD: list[Action[Build]] = [
         form=MemoryForm,
         button=Button("Check memory", tone="main", warning=_memory_warning),
         route=Route(
-            "A pass moves it on to its test.", body=request_serializers.Memory, path="memory-check"
+            "A pass moves it on to its test.", body=serializers.Memory, path="memory-check"
         ),
     ),
     Action(
@@ -235,7 +234,7 @@ _FORWARD: list[Action[Build]] = [
         role=Role.BUILDER,
         allowed=lambda build: _may(stages.START_TEST)(build) and not build.running_test,
         button=Button("Start stress test", tone="main"),
-        route=Route("Starts a 24-hour run.", body=request_serializers.Bench, path="stress-tests"),
+        route=Route("Starts a 24-hour run.", body=serializers.Bench, path="stress-tests"),
     ),
     Action(
         "pack",
@@ -249,9 +248,7 @@ _FORWARD: list[Action[Build]] = [
             about="Tick off each of these against the machine.",
             one_click=lambda build: not build.item.has_instructions,
         ),
-        route=Route(
-            "Records the final check, and makes it ready.", body=request_serializers.Packing
-        ),
+        route=Route("Records the final check, and makes it ready.", body=serializers.Packing),
     ),
 ]
 
@@ -281,7 +278,7 @@ _SETBACKS: list[Action[Build]] = [
             ),
             warning=_swap_warning,
         ),
-        route=Route("Says which card is really in it.", body=request_serializers.FittedCard),
+        route=Route("Says which card is really in it.", body=serializers.FittedCard),
     ),
     Action(
         "hold",
@@ -293,7 +290,7 @@ _SETBACKS: list[Action[Build]] = [
             "Put on hold",
             about="It keeps its place. The customer sees that it is on hold, but not why.",
         ),
-        route=Route("Stops new work on it.", body=request_serializers.Hold),
+        route=Route("Stops new work on it.", body=serializers.Hold),
     ),
     Action(
         "hold-until",
@@ -302,7 +299,7 @@ _SETBACKS: list[Action[Build]] = [
         allowed=lambda build: build.hold_reason,
         form=EndOfHoldForm,
         button=Button("Change when the hold ends"),
-        route=Route("Changes when its hold ends.", body=request_serializers.EndOfHold),
+        route=Route("Changes when its hold ends.", body=serializers.EndOfHold),
     ),
     Action(
         "release",
@@ -358,7 +355,7 @@ _SETBACKS: list[Action[Build]] = [
             about="It goes back to assembly, and needs both checks again.",
             caution=checks_lost,
         ),
-        route=Route("Voids its checks.", body=request_serializers.PartSwap),
+        route=Route("Voids its checks.", body=serializers.PartSwap),
     ),
     Action(
         "undo",

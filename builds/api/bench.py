@@ -14,9 +14,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from builds import keys
+from builds import keys, serializers
 from builds.evidence.report import MAX_BODY_BYTES, parse_identity, parse_report
-from cobaltshop.api import response_serializers
 from cobaltshop.workflows import bench
 
 
@@ -53,16 +52,16 @@ class FromTheBench(APIView):
 
 
 class Start(FromTheBench):
-    @extend_schema(request=OpenApiTypes.OBJECT, responses=response_serializers.Run)
+    @extend_schema(request=OpenApiTypes.OBJECT, responses=serializers.Run)
     def post(self, request: Request) -> Response:
         """Checks the card and the memory, then starts or joins the build's stress test."""
         test = bench.start_run(self.build_id, parse_identity(request.data), timezone.now())
-        return Response(response_serializers.Run(test).data)
+        return Response(serializers.Run(test).data)
 
 
 class Report(FromTheBench):
-    @extend_schema(request=OpenApiTypes.OBJECT, responses=response_serializers.Run)
+    @extend_schema(request=OpenApiTypes.OBJECT, responses=serializers.Run)
     def post(self, request: Request) -> Response:
         """Takes samples and pieces of log, and gives the verdict so far. Repeats do no harm."""
         test = bench.record_report(self.build_id, parse_report(request.data), timezone.now())
-        return Response(response_serializers.Run(test).data)
+        return Response(serializers.Run(test).data)

@@ -5,15 +5,16 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from builds import serializers
+from builds.actions.builds import BUILD
 from builds.evidence.logs import MAX_LOG_BYTES
-from builds.models import StressTest
+from builds.models import PassMarks, StressTest
 from builds.stages import Stage
-from cobaltshop.admin.actions.builds import BUILD
-from cobaltshop.api import request_serializers, response_serializers
 from cobaltshop.api.bodies import body_of
+from cobaltshop.api.shop import Settings
 from cobaltshop.api.views import Resource, read
 from cobaltshop.selectors import records
-from cobaltshop.workflows import bench, checking, returns
+from cobaltshop.workflows import bench, checking, returns, shop
 from returns.actions import NewReturnForm
 from returns.serializers import Return
 from workshop.models import Role
@@ -27,7 +28,7 @@ class BuildFilter(filters.FilterSet):  # type: ignore[misc]
 class Builds(ListModelMixin, RetrieveModelMixin, Resource):
     reads, writes = None, Role.BUILDER
     queryset = records.builds_with_checks()
-    serializer_class = response_serializers.Build
+    serializer_class = serializers.Build
     action_set = BUILD
     filterset_class = BuildFilter
 
@@ -42,22 +43,26 @@ class Builds(ListModelMixin, RetrieveModelMixin, Resource):
 class StressTests(RetrieveModelMixin, Resource):
     reads, writes = None, Role.BUILDER
     queryset = StressTest.objects.all()
-    serializer_class = response_serializers.StressTest
+    serializer_class = serializers.StressTest
 
-    @extend_schema(request=request_serializers.TestResult, responses=response_serializers.Build)
+    @extend_schema(request=serializers.TestResult, responses=serializers.Build)
     @action(["POST"], True)
     def result(self, request: Request, pk: str) -> Response:
         """Enters a result by hand. A pass is refused before 24 hours, or against the evidence."""
-        act, values = read(request_serializers.TestResult, request)
+        act, values = read(serializers.TestResult, request)
         checking.record_result(int(pk), act, **values)
-        return Response(
-            response_serializers.Build(records.builds_with_checks().get(tests=int(pk))).data
-        )
+        return Response(serializers.Build(records.builds_with_checks().get(tests=int(pk))).data)
 
-    @extend_schema(request=request_serializers.NewLog, responses=response_serializers.Log)
+    @extend_schema(request=serializers.NewLog, responses=serializers.Log)
     # JSON's escapes make a log longer than it is.
     @action(["POST"], True, body_limit=2 * MAX_LOG_BYTES)
     def logs(self, request: Request, pk: str) -> Response:
         """Adds a tool's output, of up to 10 MB. A fault in it fails the run."""
-        act, values = read(request_serializers.NewLog, request)
-        return Response(response_serializers.Log(bench.add_log(int(pk), act, **values)).data)
+        act, values = read(serializers.NewLog, request)
+        return Response(serializers.Log(bench.add_log(int(pk), act, **values)).data)
+
+
+class Thresholds(Settings):
+    serializer_class = serializers.PassMarks
+    current = staticmethod(PassMarks.current)
+    change = staticmethod(shop.change_pass_marks)

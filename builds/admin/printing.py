@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 
 from builds import keys
+from builds.queries import certificates
 from cobaltshop.admin.links import page_of
 from cobaltshop.admin.site import site, staff
-from cobaltshop.presenters import certificates
 from cobaltshop.selectors import records
 from workshop.calendar import local_date
 from workshop.models import Workshop
@@ -27,7 +27,7 @@ def ticket(request: HttpRequest, pk: int) -> HttpResponse:
             "key": keys.issue(pk, staff(request), now),
             "until": keys.expiry_date(now),
         }
-    return render(request, "admin/printing/ticket.html", shown)
+    return render(request, "builds/printing/ticket.html", shown)
 
 
 @site.page("print/<int:pk>/packing-note/", "packing_note", None)
@@ -35,7 +35,7 @@ def packing_note(request: HttpRequest, pk: int) -> HttpResponse:
     build = get_object_or_404(records.builds_with_checks(), pk=pk)
     day = local_date(build.dispatched_at or timezone.now())
     shown = {"shop": Workshop.objects.get(), "build": build, "day": day}
-    return render(request, "admin/printing/packing_note.html", shown)
+    return render(request, "builds/printing/packing_note.html", shown)
 
 
 @site.page("print/<int:pk>/certificate/", "certificate", None)
@@ -43,4 +43,4 @@ def certificate(request: HttpRequest, pk: int) -> HttpResponse:
     if (proven := certificates.certificate(get_object_or_404(records.builds(), pk=pk))) is None:
         raise Http404
     shown = {"shop": Workshop.objects.get(), "certificate": proven}
-    return render(request, "web/certificate.html", shown)
+    return render(request, "builds/certificate.html", shown)

@@ -4,8 +4,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from builds.models import Log, StressTest, Witness
+from builds.queries.charts import charts
 from cobaltshop.admin.site import site
-from cobaltshop.presenters.charts import charts
 
 
 @site.page("tests/<int:pk>/", "test", None)
@@ -13,7 +13,7 @@ def test_page(request: HttpRequest, pk: int) -> HttpResponse:
     test = get_object_or_404(StressTest, pk=pk)
     return site.show(
         request,
-        "admin/shop/test.html",
+        "builds/test.html",
         str(test),
         check=test,
         build=test.build,
