@@ -7,6 +7,7 @@ from cobaltshop.admin.site import site
 for module in [
     "sizing.admin",
     "stock.admin",
+    "notifications.admin",
     "builds.admin",
     "shipping.admin",
     "returns.admin",
@@ -22,7 +23,6 @@ for module in [
     "cobaltshop.admin.model_admins.quotes",
     "cobaltshop.admin.model_admins.staff",
     "cobaltshop.admin.model_admins.orders",
-    "cobaltshop.admin.model_admins.notifications",
     "cobaltshop.admin.action_view",
     "cobaltshop.admin.accounts",
 ]:

@@ -6,7 +6,6 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from cobaltshop.api.fields import Body, Optional, Strict, Text, parsed
-from notifications.models import Call
 from orders import drafts
 from orders.delivery import DELIVERY_METHODS
 from orders.limits import LONGEST_WORKSHOP_NOTE
@@ -135,18 +134,3 @@ class Switch(Body):
     machine = s.SlugField()
     reason = Optional()
     price = agreed_price()
-
-
-class Outcome(Body):
-    outcome = s.ChoiceField(Call.Outcome.values)
-    note = Optional()
-    machine = s.SlugField(required=False, help_text="With `switch`.")
-    price = agreed_price()
-
-    def validate_outcome(self, value: str) -> Call.Outcome:
-        return Call.Outcome(value)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs["outcome"] == Call.Outcome.SWITCH and "machine" not in attrs:
-            raise s.ValidationError({"machine": "Say which machine they are switching to."})
-        return attrs

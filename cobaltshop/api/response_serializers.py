@@ -8,10 +8,9 @@ from rest_framework import serializers as s
 
 from builds.serializers import Build
 from cobaltshop.api import request_serializers
-from cobaltshop.api.fields import BlankAsNull, Body, ClockTime, PastedEmail, stored
+from cobaltshop.api.fields import Body, ClockTime, PastedEmail, stored
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_of
-from notifications import models as notifications
 from orders import models as orders
 from sizing import serializers as sizing_serializers
 from sizing.serializers import Assessment
@@ -111,38 +110,6 @@ class Order(s.Serializer[orders.Order]):
     external_id = s.CharField(help_text="Its id in the web shop or sheet, or its idempotency key.")
     placed_at = s.DateTimeField()
     confirmed_at = s.DateTimeField(allow_null=True)
-
-
-class Call(s.Serializer[notifications.Call]):
-    id = s.IntegerField()
-    version = s.IntegerField()
-    order = s.CharField(allow_null=True)
-    item = s.IntegerField(source="item_id", allow_null=True)
-    reason = s.ChoiceField(notifications.Call.Reason.values)
-    status = s.ChoiceField(["open", "closed"])
-    due_at = s.DateTimeField()
-    name = s.CharField(source="who")
-    phone = s.CharField(source="number")
-    email = s.CharField(source="email_address")
-    script = s.CharField(help_text="What to say.")
-    said = s.CharField(help_text="What an enquirer wrote.")
-    outcome = BlankAsNull(allow_null=True)
-    note = s.CharField()
-
-
-class Message(s.Serializer[notifications.Message]):
-    id = s.IntegerField()
-    order = s.CharField(allow_null=True)
-    kind = s.ChoiceField(notifications.Message.Kind.values)
-    channel = s.ChoiceField(notifications.Message.Channel.values)
-    status = s.ChoiceField(notifications.Message.Status.values)
-    reason = s.CharField(help_text="Why it failed, waits or was not sent.")
-    recipient = s.CharField()
-    subject = s.CharField()
-    body = s.CharField()
-    attempts = s.IntegerField()
-    created_at = s.DateTimeField()
-    sent_at = s.DateTimeField(allow_null=True)
 
 
 class Workshop(Body, s.ModelSerializer[workshop.Workshop]):

@@ -4,10 +4,9 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from cobaltshop.api.fields import Body, Line, Optional, Strict, Text, amount
+from cobaltshop.api.fields import Body, Line, Optional, Strict, amount
 from cobaltshop.api.request_serializers import Extras
 from cobaltshop.selectors import sales
-from notifications.models import Message
 from orders import limits
 
 
@@ -49,12 +48,6 @@ class Invoice(Body):
     paid = s.BooleanField(required=False, help_text="In full. False means that nothing is paid.")
     paid_amount = s.DecimalField(15, 2, min_value=0, required=False, help_text="Wins over `paid`.")
     on_account = s.BooleanField(required=False, help_text="It may leave before it is paid for.")
-
-
-class NewMessage(Body):
-    text = Text()
-    channel = s.ChoiceField(Message.Channel.values, required=False)
-    answers_question = s.BooleanField(required=False, help_text="Closes the order's enquiry call.")
 
 
 class Period(Strict):

@@ -3,7 +3,8 @@ from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
 from builds.api import bench, builds, dates
-from cobaltshop.api import catalogue, customers, docs, notifications, orders, sales, shop
+from cobaltshop.api import catalogue, customers, docs, orders, sales, shop
+from notifications import api as notification_api
 from returns import api as return_api
 from shipping import api as shipping_api
 from sizing import api as sizing_api
@@ -27,8 +28,8 @@ router.register("supplier-deliveries", stock_api.Deliveries)
 router.register("parts", stock_api.Parts)
 router.register("ledger", stock_api.Ledger)
 router.register("language-models", sizing_api.Models)
-router.register("calls", notifications.Calls)
-router.register("messages", notifications.Messages)
+router.register("calls", notification_api.Calls)
+router.register("messages", notification_api.Messages)
 
 urlpatterns = [
     path("sizing/", sizing_api.Sizing.as_view()),

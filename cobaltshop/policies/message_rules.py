@@ -6,13 +6,13 @@ It is whether there is still something of that kind to say.
 
 from datetime import datetime
 
-from django.db.models import Q
-
 from builds.models import Build, StressTest
 from builds.queries.dates_told import dates_are_news
 from builds.stages import Stage
-from cobaltshop.selectors import call_lists, records
-from notifications.models import Call, Message
+from cobaltshop.selectors import records
+from notifications.models import Message
+from notifications.queries import call_lists
+from notifications.queries.call_lists import call_to_announce
 from orders.models import Order, Quote
 from returns import queries as return_queries
 from shipping.queries.collection import last_told_ready, ready_to_collect
@@ -58,16 +58,6 @@ def is_still_needed(message: Message, shop: Workshop, now: datetime) -> bool:
 def _has_newer(message: Message, order: Order) -> bool:
     newer = order.messages.filter(kind=message.kind, item=message.item_id, id__gt=message.pk)
     return newer.exclude(status=Status.WITHDRAWN).exists()
-
-
-def call_to_announce(message: Message) -> Call | None:
-    """An order gets one alert for all its held machines, so any of their calls will do."""
-    call = message.call
-    if call and call.item_id:
-        held = Call.objects.open().filter(order=call.order_id, item__build__held_for_sizing=True)
-        untouched = Q(spoken_at=None) | Q(spoken_at__lt=message.created_at)
-        return held.filter(untouched, reason=Call.Reason.SIZING).last()
-    return call if call and call.is_open else None
 
 
 def _alert_still_holds(alert: Message.Alert, build: Build, test: StressTest | None) -> bool:

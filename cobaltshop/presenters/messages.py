@@ -12,13 +12,12 @@ from django.utils.http import urlsafe_base64_encode
 from builds.models import Build, StressTest
 from builds.queries import dates_told
 from builds.stages import Stage
-from cobaltshop.policies import message_rules
-from cobaltshop.presenters import status_text
-from cobaltshop.selectors import call_lists, records
+from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_of
 from cobaltshop.selectors.labels import name_of
 from notifications.content import Content, Link
 from notifications.models import Call, Message
+from notifications.queries import call_lists, ringing
 from orders.models import Order, OrderItem, Quote
 from orders.pricing import Totals
 from returns import queries as return_queries
@@ -60,7 +59,7 @@ def content_for(message: Message, shop: Workshop, now: datetime) -> Content:
             return quotation(shop, message.quote)
         case Kind.WRITTEN if order:
             return written(shop, order, message.text)
-        case Kind.CALL if call := message_rules.call_to_announce(message):
+        case Kind.CALL if call := call_lists.call_to_announce(message):
             return urgent_call(shop, call)
         case Kind.DIGEST:
             return digest(shop, call_lists.for_morning_email(shop, local_date(now)))
@@ -87,7 +86,7 @@ def confirmed(shop: Workshop, order: Order, *, link_went_astray: bool = False) -
     if any(not item.sizing.workload for item in records.items_in_shop(order)):
         links.append(Link("Tell us what you will run", _order_url("declare_workload", order)))
     facts = {
-        "calls": status_text.reasons_to_ring(status_text.open_call_reasons(order)),
+        "calls": ringing.reasons_to_ring(ringing.open_call_reasons(order)),
         "link_went_astray": link_went_astray,
         "totals": _totals_to_give(order),
     }
@@ -126,7 +125,7 @@ def switched(shop: Workshop, item: OrderItem) -> Content:
     facts = {
         "item": item,
         "totals": _totals_to_give(item.order),
-        "calls": status_text.reasons_to_ring(status_text.open_call_reasons(item.order)),
+        "calls": ringing.reasons_to_ring(ringing.open_call_reasons(item.order)),
     }
     return _with_dates(Kind.SWITCHED, shop, item.order, _machine_dates(item.order), facts)
 

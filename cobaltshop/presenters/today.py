@@ -12,8 +12,9 @@ from builds.risks import PAST_CONSUMER_LIMIT
 from builds.stages import Stage
 from cobaltshop import disk
 from cobaltshop.presenters import set_up
-from cobaltshop.selectors import attention, call_lists, records
+from cobaltshop.selectors import attention, records
 from notifications.models import Call, Message
+from notifications.queries import call_lists
 from notifications.timing import STUCK_AFTER
 from orders.models import Order, Quote, Webhook
 from returns.models import Return

@@ -10,10 +10,10 @@ from builds.queries import dates_told, delay_reasons
 from builds.queries.charts import Chart, charts
 from builds.stages import Stage
 from cobaltshop.policies import order_status
-from cobaltshop.presenters import status_text
 from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import machines_ahead
 from notifications.models import Call, Message
+from notifications.queries import ringing
 from orders.models import Order, OrderItem
 from returns.models import Return
 from sizing.workload import Workload
@@ -274,10 +274,10 @@ class Calls:
 
 
 def calls(order: Order, machines: Sequence[MachineProgress]) -> Calls:
-    reasons = status_text.open_call_reasons(order)
+    reasons = ringing.open_call_reasons(order)
     if not (order.is_open or records.builds_in_shop(order)):
         return Calls([], we_will_ring=Call.Reason.ENQUIRY in reasons)
     builds = [machine.build for machine in machines if machine.build]
     paused = any(build.hold_reason and not build.hold_until for build in builds)
-    to_ring = status_text.reasons_to_ring(reasons) + ["to hear why your build is on hold"] * paused
+    to_ring = ringing.reasons_to_ring(reasons) + ["to hear why your build is on hold"] * paused
     return Calls(to_ring, we_will_ring=Call.Reason.ENQUIRY in reasons)

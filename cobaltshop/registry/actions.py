@@ -8,12 +8,12 @@ from cobaltshop.admin.actions import (
     customers,
     items,
     money,
-    notifications,
     orders,
     shop,
     staff,
     webshops,
 )
+from notifications.actions import calls, outbox
 from returns import actions as return_actions
 from shipping import actions as shipping_actions
 from sizing import actions as sizing_actions
@@ -32,8 +32,8 @@ _SETS: list[ActionSet[Any]] = [
     cards.DELIVERY,
     parts.PART,
     parts.NEW_PART,
-    notifications.CALL,
-    notifications.MESSAGE,
+    calls.CALL,
+    outbox.MESSAGE,
     customers.CUSTOMER,
     webshops.WEBHOOK,
     webshops.SKU,
@@ -52,6 +52,6 @@ _SETS: list[ActionSet[Any]] = [
     catalogue.NEW_GOODS,
     money.SALES,
     shop.STEPS,
-    shop.TRIAL,
+    outbox.TRIAL,
 ]
 ACTION_SETS = {each.kind: each for each in _SETS}

@@ -3,13 +3,9 @@ from django import forms
 from orders.limits import LONGEST_PO_NUMBER
 from orders.references import parse_reference
 from workshop.emails import parse_email
-from workshop.forms import ParsedField, ShopForm, TextArea
+from workshop.forms import ParsedField, ShopForm
 from workshop.phones import parse_phone
 from workshop.text import clean_line
-
-
-class QuestionForm(ShopForm):
-    question = TextArea("Your question", limit=1000)
 
 
 class AcceptForm(ShopForm):

@@ -6,13 +6,13 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from cobaltshop.downloads import quote_file
-from cobaltshop.presenters import status_text
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.forms import AcceptForm
 from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit
 from cobaltshop.workflows import quotes
 from notifications.models import Call
+from notifications.queries import ringing
 from orders.models import Order, Quote
 from workshop import limits
 from workshop.errors import Refused
@@ -28,7 +28,7 @@ def quote_page(request: HttpRequest, order: Order, form: AcceptForm | None = Non
         order=order,
         quote=quote,
         state=quote.state(timezone.localdate()),
-        has_asked=Call.Reason.ENQUIRY in status_text.open_call_reasons(order),
+        has_asked=Call.Reason.ENQUIRY in ringing.open_call_reasons(order),
     )
 
 

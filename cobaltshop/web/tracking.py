@@ -1,18 +1,17 @@
 """An order's own pages. The secret in the address is the only key to them."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from cobaltshop.policies.link_requests import MOST_ORDERS, LinkRequest
 from cobaltshop.presenters import tracking
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
-from cobaltshop.web.forms import FindOrderForm, QuestionForm
-from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit, page
+from cobaltshop.web.forms import FindOrderForm
+from cobaltshop.web.pages import by_secret_link, form_page, over_rate_limit, page
 from cobaltshop.web.quotes import quote_page
-from cobaltshop.workflows import correspondence, orders
+from cobaltshop.workflows import orders
+from notifications.queries.link_requests import MOST_ORDERS, LinkRequest
 from orders.models import Order
 from returns import queries as return_queries
 from shipping.queries import shipments
@@ -41,19 +40,6 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     )
     response["Referrer-Policy"] = "no-referrer"
     return response
-
-
-@works_without_cookies
-@require_http_methods(["GET", "HEAD", "POST"])
-@by_secret_link
-def ask_question(request: HttpRequest, order: Order) -> HttpResponse:
-    form = QuestionForm(request.POST if request.method == "POST" else None)
-    if not form.is_valid():
-        return form_page(request, "web/ask.html", form, order=order)
-    if refusal := over_rate_limit(request, limits.FORMS_PER_ORDER, order.reference):
-        return refusal
-    correspondence.ask_question(order.pk, customers_act(), **form.cleaned_data)
-    return redirect(order.tracking_path)
 
 
 @works_without_cookies

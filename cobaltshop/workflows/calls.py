@@ -3,20 +3,14 @@
 from datetime import date, datetime
 from decimal import Decimal
 
-from cobaltshop.policies import (
-    call_rules,
-)
 from cobaltshop.presenters import messages
-from cobaltshop.selectors import call_lists
-from cobaltshop.workflows.steps import (
-    alerts,
-    machine_changes,
-)
+from cobaltshop.workflows.steps import alerts, machine_changes
 from cobaltshop.workflows.steps.editing import edit_item, edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications import channels
 from notifications.models import Call, Message
+from notifications.queries import call_lists, call_rules
 from notifications.services import calls, outbox
 from orders import event_log
 from orders.drafts import Contact

@@ -2,19 +2,14 @@
 
 from datetime import datetime
 
-from cobaltshop.policies import (
-    call_rules,
-)
 from cobaltshop.presenters import messages
-from cobaltshop.workflows.steps import (
-    alerts,
-    rewriting,
-)
+from cobaltshop.workflows.steps import alerts, rewriting
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications import channels, keywords
 from notifications.models import Call, Message
+from notifications.queries import call_rules
 from notifications.services import calls, outbox
 from orders import event_log
 from orders.drafts import Contact

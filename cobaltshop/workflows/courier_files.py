@@ -11,12 +11,12 @@ from django.db import transaction
 from builds.carriers import Parcel, identity, parse_parcel, share_numbers
 from builds.models import Build
 from builds.stages import Stage
-from cobaltshop.policies import call_rules
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import shipments
 from cobaltshop.workflows.steps.editing import edit_build, edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders.models import Order
 from orders.references import parse_reference

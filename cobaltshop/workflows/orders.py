@@ -3,18 +3,14 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from cobaltshop.policies import link_requests
-from cobaltshop.policies.link_requests import LinkRequest
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import (
-    machine_changes,
-    notices,
-    order_changes,
-)
+from cobaltshop.workflows.steps import machine_changes, notices, order_changes
 from cobaltshop.workflows.steps.editing import edit_item, edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.models import Message
+from notifications.queries import link_requests
+from notifications.queries.link_requests import LinkRequest
 from orders import event_log
 from orders import services as order_services
 from orders.drafts import Address, Contact

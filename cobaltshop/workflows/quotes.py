@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from cobaltshop.policies import call_rules, quote_rules
+from cobaltshop.policies import quote_rules
 from cobaltshop.presenters import quotes as quote_words
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_of
@@ -11,6 +11,7 @@ from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case
 from notifications.models import Call
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log, quoting
 from orders.models import Event, Order, Quote

@@ -2,7 +2,6 @@
 
 from builds.models import Build
 from builds.services import moves
-from cobaltshop.policies import call_rules
 from cobaltshop.workflows.steps import (
     alerts,
     cards,
@@ -15,6 +14,7 @@ from cobaltshop.workflows.steps.editing import edit_build, edit_item
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case
 from notifications.models import Call
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log
 from orders import services as order_services

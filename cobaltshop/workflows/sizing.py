@@ -2,17 +2,12 @@
 
 from decimal import Decimal
 
-from cobaltshop.policies import (
-    call_rules,
-    order_status,
-)
-from cobaltshop.workflows.steps import (
-    alerts,
-    machine_changes,
-)
+from cobaltshop.policies import order_status
+from cobaltshop.workflows.steps import alerts, machine_changes
 from cobaltshop.workflows.steps.editing import edit_item
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log
 from orders.drafts import Contact

@@ -4,9 +4,9 @@ import pytest
 from django.utils import timezone
 
 from builds.stages import Stage
-from cobaltshop.selectors import call_lists
 from cobaltshop.workflows import calls, correspondence
 from notifications.models import Call
+from notifications.queries import call_lists
 from tests.sale.selling import history
 from tests.support.forms import form_with, open_action
 from tests.support.pages import words

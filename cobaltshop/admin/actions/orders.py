@@ -6,12 +6,13 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from cobaltshop.admin.actions import conversations, money, sale
+from cobaltshop.admin.actions import money, sale
 from cobaltshop.admin.actions.customers import MoveOrderForm
 from cobaltshop.admin.links import page_of
 from cobaltshop.api import request_serializers
 from cobaltshop.selectors import records
 from cobaltshop.workflows import building, customers, orders
+from notifications.actions import conversations
 from orders.delivery import COLLECTION, DELIVERY, DELIVERY_METHODS
 from orders.drafts import parse_address, parse_contact, parse_details
 from orders.limits import LONGEST_INSTRUCTIONS

@@ -9,15 +9,12 @@ from builds.models import PassMarks
 from builds.planning.margins import Basis
 from cobaltshop.admin.links import page, settings_page
 from cobaltshop.presenters import set_up
-from cobaltshop.workflows import correspondence, shop
-from notifications.models import Message
+from cobaltshop.workflows import shop
 from sizing.actions import BasisForm
 from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm, EditForm, editable
-from workshop.errors import Invalid
-from workshop.forms import ParsedField, email_field
 from workshop.models import Role, TimeOff, Workshop
-from workshop.phones import format_phone, parse_phone
+from workshop.phones import format_phone
 
 
 class CompanyForm(EditForm):
@@ -59,18 +56,6 @@ class PassMarksForm(EditForm):
 class TimeOffForm(EditForm):
     model = TimeOff
     names = editable(TimeOff)
-
-
-class TestMessageForm(ActionForm):
-    email = email_field()
-    mobile = ParsedField(parse_phone, required=False, max_length=40)
-
-    def arguments(self) -> dict[str, Any]:
-        given = self.cleaned_data
-        to = {Message.Channel.EMAIL: given["email"], Message.Channel.SMS: given["mobile"]}
-        if not any(to.values()):
-            raise Invalid({"email": "Give an email address, a mobile number or both."})
-        return {"to": {channel: address for channel, address in to.items() if address}}
 
 
 class StepForm(ActionForm):
@@ -184,17 +169,4 @@ STEPS = ActionSet[None](
         )
     ],
     home=lambda _: page("index"),
-)
-TRIAL = ActionSet[None](
-    name="outbox",
-    actions=[
-        Action(
-            "trial",
-            workflow=correspondence.send_test_message,
-            role=Role.OWNER,
-            form=TestMessageForm,
-            button=Button("Send a test message"),
-        )
-    ],
-    home=lambda _: page("notifications_message_changelist"),
 )

@@ -10,14 +10,12 @@ from builds.models import Build
 from cobaltshop.admin import links
 from cobaltshop.admin.site import site, staff
 from cobaltshop.presenters import today
-from cobaltshop.selectors import call_lists, search
+from cobaltshop.selectors import search
 from orders.models import Order
 from stock.queries import buying
 from stock.queries.levels import stock_levels
 from workshop.calendar import local_date, spoken
-from workshop.models import Role, Workshop
-
-MOST_CALLS = 50
+from workshop.models import Workshop
 
 
 @site.page("", "index", None)
@@ -34,13 +32,6 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "running_out": [each for each in parts if each.cover.runs_out],
     }
     return site.show(request, "admin/shop/today.html", f"Today, {spoken(day)}", **shown)
-
-
-@site.page("calls/", "calls", Role.SALES)
-def calls(request: HttpRequest) -> HttpResponse:
-    groups, later = call_lists.most_urgent(MOST_CALLS)
-    title = f"{Workshop.objects.get().adviser}'s calls"
-    return site.show(request, "admin/shop/calls.html", title, groups=groups, later=later)
 
 
 @site.page("search/", "search", None)

@@ -7,7 +7,6 @@ from django.utils import timezone
 from knox.models import AuthToken
 
 from cobaltshop.admin.site import site
-from cobaltshop.presenters import message_previews
 from cobaltshop.presenters.report import report
 from cobaltshop.presenters.sales_report import sales_report
 from cobaltshop.selectors import sign_ins
@@ -53,9 +52,3 @@ def settings_page(request: HttpRequest) -> HttpResponse:
         tokens=AuthToken.objects.select_related("user").order_by("created"),
         providers={"Email": email.is_set_up(), "SMS": sms.is_set_up()},
     )
-
-
-@site.page("settings/messages/", "previews", Role.OWNER)
-def previews_page(request: HttpRequest) -> HttpResponse:
-    shown = message_previews.all_previews(Workshop.objects.get(), timezone.now())
-    return site.show(request, "admin/shop/previews.html", "What customers are sent", previews=shown)

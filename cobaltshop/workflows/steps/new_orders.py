@@ -7,19 +7,13 @@ from itertools import islice
 
 from builds.models import Build
 from builds.services import moves
-from cobaltshop.policies import (
-    call_rules,
-)
 from cobaltshop.presenters import messages
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import (
-    alerts,
-    notices,
-    promises,
-)
+from cobaltshop.workflows.steps import alerts, notices, promises
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Call, Message
 from notifications.needed_calls import NeededCall
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log
 from orders import services as order_services

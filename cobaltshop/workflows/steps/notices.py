@@ -4,15 +4,13 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from builds.services import dates
-from cobaltshop.policies import (
-    call_rules,
-)
 from cobaltshop.presenters import messages
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications import channels
 from notifications.content import Content
 from notifications.models import Message
+from notifications.queries import call_rules
 from notifications.services import calls, outbox
 from orders.models import Order, Quote
 

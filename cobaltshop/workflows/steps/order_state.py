@@ -3,18 +3,13 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from cobaltshop.policies import (
-    call_rules,
-    order_status,
-)
+from cobaltshop.policies import order_status
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import (
-    alerts,
-    payments,
-)
+from cobaltshop.workflows.steps import alerts, payments
 from cobaltshop.workflows.steps.locking import locked_shop, step
 from notifications import channels
 from notifications.models import Call, Message
+from notifications.queries import call_rules
 from notifications.services import calls, outbox
 from orders import services as order_services
 from orders.models import Order

@@ -6,11 +6,11 @@ from builds.models import Build
 from builds.planning.supplies import IN_STOCK
 from builds.queries import delay_causes
 from builds.services import dates, moves
-from cobaltshop.policies import call_rules
 from cobaltshop.selectors.queue import Queue
 from cobaltshop.workflows.steps import cards, collections, date_news, parts
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Call
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log
 from orders.models import Event

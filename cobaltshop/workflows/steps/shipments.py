@@ -7,10 +7,10 @@ from builds import stages
 from builds.carriers import Parcel
 from builds.models import Build
 from builds.services import checks, moves
-from cobaltshop.policies import call_rules
 from cobaltshop.workflows.steps import notices, parcel_notices
 from cobaltshop.workflows.steps.locking import locked_shop, step
 from notifications.models import Call, Message
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log
 from orders.models import Event, Order

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from cobaltshop.policies import call_rules, order_status
+from cobaltshop.policies import order_status
 from cobaltshop.selectors import records
 from cobaltshop.selectors.webshop_orders import WebshopOrder
 from cobaltshop.workflows.steps import (
@@ -18,6 +18,7 @@ from cobaltshop.workflows.steps import (
 from cobaltshop.workflows.steps.editing import edit_item, edit_order
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Call
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log
 from orders.delivery import COLLECTION

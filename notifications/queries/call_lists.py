@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime
 
-from notifications.models import Call
+from django.db.models import Q
+
+from notifications.models import Call, Message
 from workshop.models import Workshop
 
 
@@ -31,3 +33,13 @@ def _by_customer(calls: Iterable[Call]) -> list[list[Call]]:
     for call in calls:
         groups[call.order_id or call.phone or -call.pk].append(call)
     return list(groups.values())
+
+
+def call_to_announce(message: Message) -> Call | None:
+    """An order gets one alert for all its held machines, so any of their calls will do."""
+    call = message.call
+    if call and call.item_id:
+        held = Call.objects.open().filter(order=call.order_id, item__build__held_for_sizing=True)
+        untouched = Q(spoken_at=None) | Q(spoken_at__lt=message.created_at)
+        return held.filter(untouched, reason=Call.Reason.SIZING).last()
+    return call if call and call.is_open else None

@@ -1,4 +1,4 @@
-"""Short descriptions of a machine's state, for staff and for its customer."""
+"""Why a customer is asked to ring the shop."""
 
 from notifications.models import Call
 from orders.models import Order

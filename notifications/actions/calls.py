@@ -1,14 +1,14 @@
-"""What sales can do about a call, and about a message that did not arrive."""
+"""What sales can do about a call."""
 
 from functools import partial
 from typing import Any
 
 from cobaltshop.admin.actions.items import SwitchPriceForm
-from cobaltshop.admin.links import action_page, page, page_of
+from cobaltshop.admin.links import action_page, page
 from cobaltshop.templatetags.shop import moment
-from cobaltshop.workflows import calls, correspondence
-from notifications.models import Call, Message
-from workshop.declarations.action import Action, ActionSet, Button, Route
+from cobaltshop.workflows import calls
+from notifications.models import Call
+from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm
 from workshop.forms import TextArea
 from workshop.models import Role
@@ -117,29 +117,4 @@ CALL = ActionSet[Call](
         ),
     ],
     home=lambda call: page("calls"),
-)
-
-MESSAGE = ActionSet[Message](
-    model=Message,
-    actions=[
-        Action(
-            "resend",
-            workflow=correspondence.resend,
-            role=Role.SALES,
-            allowed=lambda m: m.can_be_resent,
-            button=Button("Send again", tone="main"),
-            route=Route("Sends it again, with today's words and address."),
-        ),
-        Action(
-            "dismiss",
-            workflow=correspondence.dismiss,
-            role=Role.SALES,
-            allowed=lambda message: (
-                message.status == Message.Status.FAILED and not message.dealt_with
-            ),
-            button=Button("Dismiss"),
-            route=Route("Takes a failure off the Today page."),
-        ),
-    ],
-    home=page_of,
 )

@@ -1,11 +1,13 @@
+"""Calls and messages."""
+
 import django_filters as filters
 from django.db.models import QuerySet
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 
-from cobaltshop.admin.actions.notifications import MESSAGE
-from cobaltshop.api import request_serializers, response_serializers
 from cobaltshop.api.views import Resource, workflow_route
 from cobaltshop.workflows import calls
+from notifications import serializers
+from notifications.actions.outbox import MESSAGE
 from notifications.models import Call, Message
 from workshop.models import Role
 
@@ -22,7 +24,7 @@ class CallFilter(filters.FilterSet):  # type: ignore[misc]
 class Calls(ListModelMixin, RetrieveModelMixin, Resource):
     reads = writes = Role.SALES
     queryset = Call.objects.select_related("order")
-    serializer_class = response_serializers.Call
+    serializer_class = serializers.Call
     filterset_class = CallFilter
 
     # One route serves for the four buttons that end a call.
@@ -30,7 +32,7 @@ class Calls(ListModelMixin, RetrieveModelMixin, Resource):
         "resolve",
         calls.resolve_call,
         "Records how the call went.",
-        request_serializers.Outcome,
+        serializers.Outcome,
         Role.SALES,
     )
 
@@ -46,6 +48,6 @@ class MessageFilter(filters.FilterSet):  # type: ignore[misc]
 class Messages(ListModelMixin, RetrieveModelMixin, Resource):
     reads = writes = Role.SALES
     queryset = Message.objects.select_related("order").defer("html")
-    serializer_class = response_serializers.Message
+    serializer_class = serializers.Message
     action_set = MESSAGE
     filterset_class = MessageFilter

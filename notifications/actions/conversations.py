@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.api import sale_requests
 from cobaltshop.workflows import calls, correspondence
+from notifications import serializers
 from notifications.models import Call, Message
 from orders.models import Order
 from workshop.declarations.action import Action, Button, Route
@@ -64,7 +64,7 @@ CONVERSING: list[Action[Order]] = [
             done="Your message about {} is on its way.",
             on_record_page=False,
         ),
-        route=Route("Writes to the customer.", body=sale_requests.NewMessage, path="messages"),
+        route=Route("Writes to the customer.", body=serializers.NewMessage, path="messages"),
     ),
     Action(
         "call",

@@ -1,13 +1,18 @@
+"""Calls, messages and the texts that customers have sent."""
+
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Case, When
 from django.db.models.functions import Coalesce
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
 from cobaltshop.admin.record_lists import OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import site
+from cobaltshop.presenters import message_previews
 from notifications.models import Call, Message, Reply
+from notifications.queries import call_lists
 from sizing.queries import sizing_advice
 from sizing.workload import Workload
 from workshop.models import Role, Workshop
@@ -55,3 +60,21 @@ class ReplyAdmin(OrderColumn, ReadOnlyAdmin):
     list_display = ["received_at", "phone", "reference", "body"]
     list_display_links = None
     list_select_related = ["order"]
+
+
+MOST_CALLS = 50
+
+
+@site.page("calls/", "calls", Role.SALES)
+def calls(request: HttpRequest) -> HttpResponse:
+    groups, later = call_lists.most_urgent(MOST_CALLS)
+    title = f"{Workshop.objects.get().adviser}'s calls"
+    return site.show(request, "notifications/calls.html", title, groups=groups, later=later)
+
+
+@site.page("settings/messages/", "previews", Role.OWNER)
+def previews_page(request: HttpRequest) -> HttpResponse:
+    shown = message_previews.all_previews(Workshop.objects.get(), timezone.now())
+    return site.show(
+        request, "notifications/previews.html", "What customers are sent", previews=shown
+    )
