@@ -5,9 +5,9 @@ from typing import Any
 from rest_framework import serializers as s
 
 from cobaltshop.api.fields import BlankAsNull, Body, Optional, Text
-from cobaltshop.api.request_serializers import agreed_price
 from notifications import models
 from notifications import models as notifications
+from orders.serializers.requests import agreed_price
 
 
 class Outcome(Body):

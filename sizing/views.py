@@ -14,13 +14,13 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from builds.queries.lead_time import current_lead_time
-from cobaltshop.policies import order_status
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit, page
 from cobaltshop.workflows import calls, sizing
 from orders.drafts import Contact
 from orders.models import Order, OrderItem
+from orders.queries import order_status
 from sizing.forms import WorkloadForm
 from sizing.queries import sizing_advice
 from sizing.workload import FIELDS, Workload

@@ -9,15 +9,15 @@ from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer
 from rest_framework.views import APIView
 
-from cobaltshop.api import response_serializers
 from cobaltshop.api.views import read
 from cobaltshop.workflows import shop
+from workshop import serializers as workshop_serializers
 from workshop.models import Role, Workshop
 
 
 class Settings(APIView):
     reads, writes = None, Role.OWNER
-    serializer_class: type[ModelSerializer[Any]] = response_serializers.Workshop
+    serializer_class: type[ModelSerializer[Any]] = workshop_serializers.Workshop
     current: Callable[[], Model] = staticmethod(Workshop.objects.get)
     change: Callable[..., None] = staticmethod(shop.change_settings)
 

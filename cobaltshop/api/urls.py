@@ -3,8 +3,9 @@ from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
 from builds.api import bench, builds, dates
-from cobaltshop.api import catalogue, customers, docs, orders, sales, shop
+from cobaltshop.api import docs, shop
 from notifications import api as notification_api
+from orders.api import catalogue, customers, orders, sales
 from returns import api as return_api
 from shipping import api as shipping_api
 from sizing import api as sizing_api

@@ -8,13 +8,14 @@ from builds.delays import Cause, Delays
 from builds.models import Build
 from builds.specification import specification_of
 from builds.stages import Stage
-from cobaltshop.presenters import messages, quotes
+from cobaltshop.presenters import messages
 from cobaltshop.selectors.bills import bill_of
 from notifications.channels import URGENT
 from notifications.content import Content
 from notifications.models import Message
 from orders.delivery import COLLECTION
 from orders.models import Machine, Order, OrderItem, Quote
+from orders.queries import quote_document
 from returns.models import Return
 from sizing.models import Sizing
 from stock.models import Card
@@ -90,7 +91,7 @@ def _sample_quote(shop: Workshop, now: datetime) -> Quote:
         revision=1,
         valid_until=local_date(now) + timedelta(days=shop.quote_days),
         priced=bill_of(item.order).as_dict(),
-        lead_time=quotes.lead_time(item.order, shop, now),
+        lead_time=quote_document.lead_time(item.order, shop, now),
     )
 
 

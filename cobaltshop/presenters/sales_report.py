@@ -8,9 +8,9 @@ from decimal import Decimal
 from cobaltshop.presenters.report import Chart, share
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_for, bill_of
-from cobaltshop.selectors.sales import Period, sales_in
 from orders.models import Order, Quote
 from orders.pricing import NOTHING, Bill
+from orders.queries.sales import Period, sales_in
 from stock.models import Card
 from workshop.calendar import local_date
 from workshop.money import pounds

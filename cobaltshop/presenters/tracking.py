@@ -9,12 +9,12 @@ from builds.models import Build, StressTest
 from builds.queries import dates_told, delay_reasons
 from builds.queries.charts import Chart, charts
 from builds.stages import Stage
-from cobaltshop.policies import order_status
 from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import machines_ahead
 from notifications.models import Call, Message
 from notifications.queries import ringing
 from orders.models import Order, OrderItem
+from orders.queries import order_status
 from returns.models import Return
 from sizing.workload import Workload
 from workshop.calendar import local_date, spoken

@@ -3,17 +3,9 @@
 from typing import Any
 
 from builds.actions import builds, stress_tests
-from cobaltshop.admin.actions import (
-    catalogue,
-    customers,
-    items,
-    money,
-    orders,
-    shop,
-    staff,
-    webshops,
-)
+from cobaltshop.admin.actions import shop, staff
 from notifications.actions import calls, outbox
+from orders.actions import catalogue, customers, items, money, orders, webshops
 from returns import actions as return_actions
 from shipping import actions as shipping_actions
 from sizing import actions as sizing_actions

@@ -7,8 +7,8 @@ from django import template
 from django.utils.html import format_html, format_html_join
 
 from builds.queries import delay_reasons
-from cobaltshop.presenters import totals
 from cobaltshop.selectors import labels
+from orders.queries import totals
 from sizing.assessor import whole_catalogue
 from sizing.workload import Workload
 from workshop import money, phones

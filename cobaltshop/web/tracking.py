@@ -9,10 +9,10 @@ from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.forms import FindOrderForm
 from cobaltshop.web.pages import by_secret_link, form_page, over_rate_limit, page
-from cobaltshop.web.quotes import quote_page
 from cobaltshop.workflows import orders
 from notifications.queries.link_requests import MOST_ORDERS, LinkRequest
 from orders.models import Order
+from orders.views import quote_page
 from returns import queries as return_queries
 from shipping.queries import shipments
 from workshop import limits

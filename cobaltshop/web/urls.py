@@ -1,8 +1,9 @@
 from django.urls import path, re_path
 
 from builds import views as build_views
-from cobaltshop.web import health, home, quotes, tracking
+from cobaltshop.web import health, home, tracking
 from notifications import views as notification_views
+from orders import views as order_views
 from returns import views as return_views
 from shipping import views as shipping_views
 from sizing import views as sizing_views
@@ -17,8 +18,8 @@ urlpatterns = [
     path("track/", tracking.find_order, name="find_order"),
     re_path(_ORDER + "$", tracking.order_page, name="tracking"),
     re_path(_ORDER + "ask/$", notification_views.ask_question, name="ask_question"),
-    re_path(_ORDER + "accept/$", quotes.accept_quote, name="accept_quote"),
-    re_path(_ORDER + r"quote\.pdf$", quotes.quote_pdf, name="quote_pdf"),
+    re_path(_ORDER + "accept/$", order_views.accept_quote, name="accept_quote"),
+    re_path(_ORDER + r"quote\.pdf$", order_views.quote_pdf, name="quote_pdf"),
     re_path(_ORDER + "workload/$", sizing_views.declare_workload, name="declare_workload"),
     re_path(
         _ORDER + f"workload/{_MACHINE}$",

@@ -6,9 +6,7 @@ from decimal import Decimal
 from django.db.models import Value
 from django.db.models.functions import Upper
 
-from cobaltshop.policies.balances import balance_of
 from cobaltshop.selectors import records
-from cobaltshop.selectors.sales import Period, sales_in
 from cobaltshop.workflows.steps import payments
 from cobaltshop.workflows.steps.editing import edit_invoice, edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
@@ -16,6 +14,8 @@ from orders import event_log
 from orders import services as order_services
 from orders.models import Event, Order
 from orders.pricing import NOTHING
+from orders.queries.balances import balance_of
+from orders.queries.sales import Period, sales_in
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused

@@ -3,13 +3,13 @@
 from typing import Any
 
 from builds.services import erasure as build_erasure
-from cobaltshop.selectors.personal_data import PersonalData
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
 from notifications.services import erasure as message_erasure
 from orders import erasure as order_erasure
 from orders import event_log, inbox
 from orders.models import Customer, Event, Webhook
+from orders.queries.personal_data import PersonalData
 from returns import services as return_services
 from shipping.services import shipments
 from sizing import erasure as sizing_erasure

@@ -2,8 +2,6 @@
 
 from datetime import date, timedelta
 
-from cobaltshop.policies import quote_rules
-from cobaltshop.presenters import quotes as quote_words
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_of
 from cobaltshop.workflows.steps import alerts, new_orders, notices, order_changes
@@ -15,6 +13,7 @@ from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log, quoting
 from orders.models import Event, Order, Quote
+from orders.queries import quote_document, quote_rules
 from workshop.acts import Act
 from workshop.calendar import local_date, written
 from workshop.errors import Invalid, Refused
@@ -42,10 +41,10 @@ def send_quote(
         sent_at=act.now,
         valid_until=_last_day(valid_until, local_date(act.now)),
         priced=bill_of(order).as_dict(),
-        lead_time=quote_words.lead_time(order, shop, act.now),
+        lead_time=quote_document.lead_time(order, shop, act.now),
         note=note,
     )
-    quote.pdf = _pdf(quote_words.document(quote, shop))
+    quote.pdf = _pdf(quote_document.document(quote, shop))
     quoting.issue(quote)
     text = (
         f"Quote {quote} sent for {pounds(quote.total)}, valid until {written(quote.valid_until)}."
@@ -65,9 +64,9 @@ def _last_day(asked: date | None, today: date) -> date:
     return day
 
 
-def _pdf(document: quote_words.Document) -> bytes:
+def _pdf(document: quote_document.Document) -> bytes:
     # The PDF library takes 15 MB, which a process that never quotes is spared.
-    from cobaltshop.presenters import quote_pdf  # noqa: PLC0415
+    from orders.queries import quote_pdf  # noqa: PLC0415
 
     return quote_pdf.render(document)
 

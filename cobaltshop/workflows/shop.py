@@ -9,11 +9,11 @@ from knox.models import AuthToken
 
 from builds.delays import Cause
 from builds.models import PassMarks
-from cobaltshop.selectors.webshop_orders import open_web_orders_without_workload
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from orders import event_log
 from orders.models import Event, Order
+from orders.queries.webshop_orders import open_web_orders_without_workload
 from workshop import services as workshop_services
 from workshop import sign_in_services
 from workshop.acts import Act

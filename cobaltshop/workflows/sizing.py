@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-from cobaltshop.policies import order_status
 from cobaltshop.workflows.steps import alerts, machine_changes
 from cobaltshop.workflows.steps.editing import edit_item
 from cobaltshop.workflows.steps.locking import locked_shop
@@ -12,6 +11,7 @@ from notifications.services import calls
 from orders import event_log
 from orders.drafts import Contact
 from orders.models import Event, OrderItem
+from orders.queries import order_status
 from sizing import services as sizing_services
 from sizing.assessor import Assessor, catalogue_for
 from sizing.completeness import require_complete

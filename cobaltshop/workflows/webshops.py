@@ -8,12 +8,6 @@ from time import monotonic
 from django.db import InterfaceError, OperationalError
 
 from cobaltshop.selectors.order_reader import order_reader
-from cobaltshop.selectors.webshop_orders import (
-    WEB_SHOP_ACTOR,
-    WebshopOrder,
-    is_erased,
-    waiting_for_sku,
-)
 from cobaltshop.workflows.steps import (
     new_orders,
     remapping,
@@ -25,6 +19,7 @@ from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from orders import event_log, inbox, webshops
 from orders.drafts import Arrival, OrderDraft
 from orders.models import Event, Extra, Machine, Order, Sku, Webhook
+from orders.queries.webshop_orders import WEB_SHOP_ACTOR, WebshopOrder, is_erased, waiting_for_sku
 from orders.webshops import extras
 from orders.webshops.snapshots import Line, Payment
 from workshop import services as workshop_services

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
-from cobaltshop.admin.actions.items import SwitchPriceForm
 from cobaltshop.admin.links import action_page, page
 from cobaltshop.templatetags.shop import moment
 from cobaltshop.workflows import calls
 from notifications.models import Call
+from orders.actions.items import SwitchPriceForm
 from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm
 from workshop.forms import TextArea

@@ -2,11 +2,11 @@
 
 import pytest
 
-from cobaltshop.selectors.doubtful_customers import doubts
 from cobaltshop.workflows import customers, orders, privacy
 from orders.drafts import parse_contact
 from orders.models import Customer, Order
 from orders.people import is_correction
+from orders.queries.doubtful_customers import doubts
 from tests.support.forms import form_with, open_action, press
 from tests.support.pages import words
 from tests.support.shop import fresh

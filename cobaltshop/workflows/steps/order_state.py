@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from cobaltshop.policies import order_status
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import alerts, payments
 from cobaltshop.workflows.steps.locking import locked_shop, step
@@ -13,6 +12,7 @@ from notifications.queries import call_rules
 from notifications.services import calls, outbox
 from orders import services as order_services
 from orders.models import Order
+from orders.queries import order_status
 
 Kind = Message.Kind
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from decimal import Decimal
 
-from cobaltshop.policies.balances import balance_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps.locking import step
 from orders import event_log
 from orders import services as order_services
 from orders.models import Event, Order
+from orders.queries.balances import balance_of
 from workshop.acts import Act
 from workshop.money import pounds
 

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from cobaltshop.policies import order_status
 from cobaltshop.selectors import records
-from cobaltshop.selectors.webshop_orders import WebshopOrder
 from cobaltshop.workflows.steps import (
     machine_changes,
     new_orders,
@@ -33,6 +31,8 @@ from orders.drafts import (
 )
 from orders.limits import MOST_MACHINES
 from orders.models import Event, Order, OrderItem
+from orders.queries import order_status
+from orders.queries.webshop_orders import WebshopOrder
 from orders.webshops import extras
 from orders.webshops.snapshots import Payment, snapshots_with_lines
 from returns import queries as return_queries

@@ -1,0 +1,302 @@
+"""What sales can do to an order."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from cobaltshop.admin.links import page_of
+from cobaltshop.selectors import records
+from cobaltshop.workflows import building, customers, orders
+from notifications.actions import conversations
+from orders.actions import money, sale
+from orders.actions.customers import MoveOrderForm
+from orders.delivery import COLLECTION, DELIVERY, DELIVERY_METHODS
+from orders.drafts import parse_address, parse_contact, parse_details
+from orders.limits import LONGEST_INSTRUCTIONS
+from orders.models import Order, OrderItem
+from orders.postcodes import Zone
+from orders.serializers import requests
+from returns import queries as return_queries
+from workshop.declarations.action import Action, ActionSet, Button, Route
+from workshop.declarations.action_forms import ActionForm, ReasonForm
+from workshop.forms import ShopForm, TextArea, day_picker, email_field
+from workshop.models import Role
+from workshop.phones import format_phone
+
+
+class Part(ShopForm):
+    def part(self, of: type[forms.Form]) -> dict[str, Any]:
+        return {name: self.cleaned_data.get(name) for name in of.base_fields}
+
+
+class ContactFields(Part):
+    name = forms.CharField()
+    organisation = forms.CharField(required=False)
+    phone = forms.CharField(required=False, widget=forms.TelInput)
+    email = email_field()
+
+
+class AddressFields(Part):
+    line1 = forms.CharField(label="Address")
+    line2 = forms.CharField(label="Address, second line", required=False)
+    town = forms.CharField()
+    postcode = forms.CharField()
+
+
+class DetailFields(Part):
+    needed_by = forms.DateField(required=False, widget=day_picker())
+    not_before = forms.DateField(
+        label="Must not arrive before", required=False, widget=day_picker()
+    )
+    po_number = forms.CharField(label="Purchase order", required=False)
+    notes = TextArea("Notes", required=False)
+
+    def details(self, of: type[forms.Form]) -> dict[str, Any]:
+        """That form's fields, in the API's request shape."""
+        given = self.part(of)
+        delivery = self.part(DeliveryFields) if isinstance(self, DeliveryFields) else {}
+        return {"delivery": delivery | {"not_before": given.pop("not_before")}, **given}
+
+    def clean_needed_by(self) -> Any:
+        return self._unless_passed("needed_by")
+
+    def clean_not_before(self) -> Any:
+        return self._unless_passed("not_before")
+
+    def _unless_passed(self, name: str) -> Any:
+        """Typed now, a day that has passed is a slip. Old orders and imports may well have one."""
+        day = self.cleaned_data[name]
+        if day and name in self.changed_data and day < timezone.localdate():
+            raise forms.ValidationError("That day has passed.")
+        return day
+
+
+class DeliveryFields(Part):
+    method = forms.ChoiceField(label="How it gets there", choices=DELIVERY_METHODS, required=False)
+    together = forms.BooleanField(label="Its machines must all leave together", required=False)
+    contact_name = forms.CharField(label="Who takes it, if not the customer", required=False)
+    contact_phone = forms.CharField(label="Their phone", required=False, widget=forms.TelInput)
+    instructions = TextArea("Delivery instructions", required=False, limit=LONGEST_INSTRUCTIONS)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not self.is_bound or self.data.get("method") == COLLECTION:
+            for name in self.fields.keys() & AddressFields.base_fields.keys():
+                self.fields[name].required = False
+
+
+class ContactForm(ActionForm, ContactFields):
+    def __init__(self, *args: Any, record: Order, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        self.fields["same_person"] = forms.TypedChoiceField(
+            label="If you change the name, is it the same person?",
+            choices=[("", "Decide by how alike the names are"), ("yes", "Yes"), ("no", "No")],
+            coerce=lambda answer: answer == "yes",
+            empty_value=None,
+            required=False,
+            help_text="A correction reaches the customer's record. Someone else gets their own.",
+        )
+        if holders := records.addresses_with_link(record):
+            self.fields["replace_link"] = forms.BooleanField(
+                label="Replace the tracking link too",
+                help_text=(
+                    f"The link has been sent to {' and '.join(map(format_phone, holders))}. "
+                    "Tick this if that is not the customer, and the old link will stop working."
+                ),
+                required=False,
+            )
+
+    def starting_values(self, order: Order) -> dict[str, Any]:
+        return asdict(order.contact) | {"phone": format_phone(order.phone)}
+
+    def arguments(self) -> dict[str, Any]:
+        return {
+            "contact": parse_contact(self.part(ContactFields)),
+            "same_person": self.cleaned_data["same_person"],
+            "replace_link": self.cleaned_data.get("replace_link", False),
+        }
+
+
+class AddressForm(ActionForm, AddressFields):
+    zone = forms.TypedChoiceField(
+        label="Delivery zone",
+        choices=[("", "Go by the postcode"), *((zone.value, zone.label) for zone in Zone)],
+        coerce=Zone,
+        empty_value=None,
+        required=False,
+        help_text="A zone that was chosen for the old postcode is not carried over to a new one.",
+    )
+
+    def __init__(self, *args: Any, record: Order, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        self.order = record
+
+    def starting_values(self, order: Order) -> dict[str, Any]:
+        return asdict(order.address) | {"zone": order.zone if order.zone_was_overruled else ""}
+
+    def arguments(self) -> dict[str, Any]:
+        address, zone = parse_address(self.part(AddressFields)), self.cleaned_data["zone"]
+        is_left_over = zone == self.initial["zone"] and address.postcode != self.order.postcode
+        return {"address": address, "zone": None if is_left_over else zone}
+
+
+class DetailsForm(ActionForm, DetailFields):
+    shipping_method = forms.CharField(required=False)
+    other_goods = TextArea(
+        "Other goods to pack", required=False, help_text="They are printed on the packing note."
+    )
+    field_order = ["needed_by", "not_before", "po_number", "shipping_method"]
+
+    def starting_values(self, order: Order) -> dict[str, Any]:
+        return forms.model_to_dict(order, list(self.base_fields))
+
+    def arguments(self) -> dict[str, Any]:
+        return {"details": parse_details(self.details(DetailsForm))}
+
+
+class DeliveryForm(ActionForm, DeliveryFields):
+    def starting_values(self, order: Order) -> dict[str, Any]:
+        values = {name: getattr(order, DELIVERY[name][0]) for name in self.base_fields}
+        return values | {"contact_phone": format_phone(order.contact_phone)}
+
+    def arguments(self) -> dict[str, Any]:
+        return {"details": parse_details({"delivery": self.cleaned_data})}
+
+
+class CancelForm(ReasonForm):
+    def __init__(self, *args: Any, record: Order | OrderItem, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        if not _order_of(record).confirmed_at:
+            label = "Tell the customer all the same"
+            self.fields["notify"] = forms.BooleanField(label=label, required=False)
+
+
+def _order_of(record: Order | OrderItem) -> Order:
+    return record if isinstance(record, Order) else record.order
+
+
+def who_is_told(record: Order | OrderItem) -> str:
+    if _order_of(record).confirmed_at:
+        return "The customer is told."
+    return "The order was never confirmed, so the customer is not told."
+
+
+class NoteForm(ActionForm):
+    note = TextArea("Note", help_text="Only staff see it.")
+
+
+def _has_more_to_send(order: Order) -> bool:
+    return order.is_open or any(each.is_open for each in return_queries.of_order(order))
+
+
+ORDER = ActionSet[Order](
+    model=Order,
+    actions=[
+        *sale.SELLING,
+        *conversations.CONVERSING,
+        *money.ACCOUNTING,
+        Action(
+            "note",
+            workflow=orders.add_note,
+            role=Role.SALES,
+            form=NoteForm,
+            button=Button("Add a note"),
+            route=Route("Adds a staff note to the history.", body=requests.Note, path="notes"),
+        ),
+        Action(
+            "contact",
+            workflow=orders.change_contact,
+            role=Role.SALES,
+            form=ContactForm,
+            button=Button("Change contact"),
+            route=Route("Changes who we tell.", body=requests.NewContact),
+        ),
+        Action(
+            "address",
+            workflow=orders.change_address,
+            role=Role.SALES,
+            allowed=_has_more_to_send,
+            form=AddressForm,
+            button=Button("Change address"),
+            route=Route("Changes the address.", body=requests.NewAddress),
+        ),
+        Action(
+            "delivery",
+            workflow=orders.change_details,
+            role=Role.SALES,
+            allowed=_has_more_to_send,
+            form=DeliveryForm,
+            button=Button(
+                "Change delivery",
+                about="If this moves a promise, the customer is sent the new one.",
+            ),
+        ),
+        Action(
+            "details",
+            workflow=orders.change_details,
+            role=Role.SALES,
+            form=DetailsForm,
+            button=Button(
+                "Change details",
+                about="If a not-before date moves the promise, the customer is sent the new one.",
+            ),
+        ),
+        Action(
+            "customer",
+            workflow=customers.move_order,
+            role=Role.SALES,
+            form=MoveOrderForm,
+            button=Button(
+                "Move to another customer",
+                about=lambda order: (
+                    f"It belongs to {order.customer.contact}. Its own contact details stay as they "
+                    "are."
+                ),
+            ),
+            route=Route("Moves it to another customer.", body=requests.OtherCustomer),
+        ),
+        Action(
+            "move-up",
+            workflow=building.move_up,
+            role=Role.OWNER,
+            allowed=records.builds_in_shop,
+            form=ReasonForm,
+            previews_slips=True,
+            button=Button(
+                "Move to the front",
+                about="If it has no card, it takes an unfitted one from a held build or the back.",
+            ),
+            route=Route("Puts it first in the queue."),
+        ),
+        Action(
+            "replace-link",
+            workflow=orders.replace_link,
+            role=Role.SALES,
+            form=ActionForm,
+            button=Button(
+                "Replace tracking link",
+                about="The old link stops working, and the customer is sent the new one.",
+            ),
+            route=Route("Replaces a leaked tracking link."),
+        ),
+        Action(
+            "cancel",
+            workflow=orders.cancel_order,
+            role=Role.SALES,
+            allowed=lambda order: order.is_open and not order.is_quoted,
+            form=CancelForm,
+            button=Button(
+                "Cancel order",
+                tone="danger",
+                about=lambda order: (
+                    f"Every machine that has not left is cancelled. {who_is_told(order)}"
+                ),
+                caution=money.if_invoiced_or_paid,
+            ),
+            route=Route("Cancels what has not left.", body=requests.Cancellation),
+        ),
+    ],
+    home=page_of,
+)

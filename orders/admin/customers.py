@@ -1,0 +1,54 @@
+"""Customers, those whose records may be wrong, and a file of one's personal data."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+
+from cobaltshop.admin.record_lists import ReadOnlyAdmin
+from cobaltshop.admin.site import act_of, site
+from cobaltshop.selectors import records, search
+from cobaltshop.workflows import privacy
+from orders.models import Customer
+from orders.queries.doubtful_customers import doubts
+from workshop.models import Role
+from workshop.phones import format_phone
+
+
+@admin.register(Customer, site=site)
+class CustomerAdmin(ReadOnlyAdmin):
+    role = Role.SALES
+    list_display = ["name", "organisation", "email", "number"]
+    search_fields = ["name"]
+    list_before_template = "orders/partials/above_customers.html"
+
+    def get_search_results(
+        self, request: HttpRequest, found: QuerySet[Customer], typed: str
+    ) -> tuple[QuerySet[Customer], bool]:
+        return (found.filter(orders__in=search.order_ids(typed)), True) if typed else (found, False)
+
+    @admin.display(description="Phone", ordering="phone")
+    def number(self, customer: Customer) -> str:
+        return format_phone(customer.phone)
+
+    def page_context(self, request: HttpRequest, customer: Customer) -> dict[str, Any]:
+        return {"orders": records.orders().filter(customer=customer).order_by("-id")}
+
+
+@site.page("customers-to-check/", "doubtful_customers", Role.SALES)
+def doubtful_customers(request: HttpRequest) -> HttpResponse:
+    return site.show(
+        request, "orders/doubtful_customers.html", "Customers to check", doubts=doubts()
+    )
+
+
+@site.page("customer-data/<int:pk>/", "customer_data", Role.OWNER)
+def customer_data(request: HttpRequest, pk: int) -> HttpResponse:
+    data = privacy.export_customer(get_object_or_404(Customer, pk=pk).pk, act_of(request))
+    return JsonResponse(
+        data,
+        json_dumps_params={"indent": 2, "ensure_ascii": False},
+        headers={"Content-Disposition": f'attachment; filename="customer-{pk}.json"'},
+    )

@@ -1,0 +1,66 @@
+"""What has yet to be invoiced or paid, and the export of sales for the accountant."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from cobaltshop.admin.site import site
+from cobaltshop.selectors import records
+from orders.actions.money import PeriodForm
+from orders.pricing import Totals
+from orders.queries.balances import balance_of
+from orders.queries.sales import Period, ToSettle, sales_in, to_settle
+from orders.queries.xero import sales_file
+from returns import queries as return_queries
+from workshop.models import Role, Workshop
+
+MOST_LISTED = 50
+# Guides to Xero's import give this as its limit for one file.
+MOST_FOR_XERO = 500
+
+
+@site.page("invoicing/", "invoicing", Role.SALES)
+def invoicing(request: HttpRequest) -> HttpResponse:
+    wanted = list(ToSettle)
+    if not Workshop.objects.get().require_payment:
+        wanted.remove(ToSettle.AWAITING_PAYMENT)
+    return site.show(
+        request, "orders/invoicing.html", "Invoicing", lists=list(map(_listed, wanted))
+    )
+
+
+def _listed(what: ToSettle) -> dict[str, Any]:
+    found = to_settle(records.orders(), what)
+    orders = list(found.order_by("-id")[:MOST_LISTED])
+    refunds = return_queries.refunds(orders)
+    rows = [(order, balance_of(order), refunds[order.pk]) for order in orders]
+    more = found.count() - MOST_LISTED if len(rows) == MOST_LISTED else 0
+    return {"what": what, "rows": rows, "more": more}
+
+
+@site.page("invoicing/export/", "export_sales", Role.OWNER)
+def export_sales(request: HttpRequest) -> HttpResponse:
+    today = timezone.localdate()
+    this_month = {"first_date": today.replace(day=1), "last_date": today}
+    form = PeriodForm(request.GET or None, initial=this_month)
+    if form.is_valid() and "download" in request.GET:
+        return sales_file(form.period)
+    shown = _preview(form.period) if form.is_valid() else {}
+    return site.show(
+        request, "orders/export_sales.html", "Export sales for Xero", form=form, **shown
+    )
+
+
+def _preview(period: Period) -> dict[str, Any]:
+    sales = list(sales_in(period))
+    rows = sum(len(sale.bill.lines) for sale in sales)
+    return {
+        "is_previewed": True,
+        "count": len(sales),
+        "sales": sales[:MOST_LISTED],
+        "totals": sum(filter(None, (sale.bill.totals for sale in sales)), Totals()),
+        "unpriced": [sale.order for sale in sales if sale.bill.unpriced][:MOST_LISTED],
+        "from_web_shops": sum(sale.order.is_from_web_shop for sale in sales),
+        "may_be_too_long": rows > MOST_FOR_XERO,
+    }

@@ -1,0 +1,1 @@
+"""The API's resources. Most of their POST routes come from `actions`."""

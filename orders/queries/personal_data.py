@@ -1,0 +1,201 @@
+"""Everything that the shop holds about one customer. Export and erasure both use it."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from builds.models import Build, StressTest
+from notifications.models import Call, Message, OptOut, Reply
+from orders.models import Customer, Event, Order, OrderItem, Quote, Webhook
+from orders.queries import webshop_orders
+from returns.models import Return
+from shipping.models import Shipment
+from sizing.models import Sizing
+from stock.models import Card
+from workshop.phones import format_phone
+
+_STAFF_MESSAGES = [Message.Kind.CALL, Message.Kind.DIGEST, Message.Kind.BENCH]
+
+
+class PersonalData:
+    """The rows linked to their orders, and those with no order that have their email or number."""
+
+    def __init__(self, customer: Customer) -> None:
+        self.customer = customer
+        self.orders = Order.objects.filter(customer=customer).order_by("id")
+        self.items = OrderItem.objects.filter(order__customer=customer).order_by("id")
+        self.builds = Build.objects.filter(item__in=self.items)
+        self.tests = StressTest.objects.filter(build__in=self.builds)
+        self.sizings = Sizing.objects.filter(item__in=self.items)
+        self.shipments = Shipment.objects.filter(order__customer=customer)
+        self.returns = Return.objects.filter(item__order__customer=customer)
+        contacts = [] if customer.erased_at else [customer, *self.orders]
+        self.names = {contact.name for contact in contacts}
+        # Details that staff have since replaced live on in the messages that were sent to them.
+        sent = Message.objects.filter(order__in=self.orders).exclude(kind__in=_STAFF_MESSAGES)
+        texted = Reply.objects.filter(order__in=self.orders)
+        self.addresses = {
+            *(address for contact in contacts for address in (contact.email, contact.phone)),
+            *sent.values_list("recipient", flat=True),
+            *texted.values_list("phone", flat=True),
+        } - {""}
+
+    @cached_property
+    def own_addresses(self) -> set[str]:
+        """Their emails and numbers, less any that another customer has, such as a switchboard."""
+        same = Q(email__in=self.addresses) | Q(phone__in=self.addresses)
+        others = [
+            *Customer.objects.filter(same).exclude(pk=self.customer.pk),
+            *Order.objects.filter(same).exclude(customer=self.customer),
+        ]
+        return self.addresses - {each for other in others for each in (other.email, other.phone)}
+
+    def _is_theirs(self, name: str, *addresses: str) -> bool:
+        named = name.casefold() in {each.casefold() for each in self.names}
+        return not (self.addresses if named else self.own_addresses).isdisjoint(addresses)
+
+    @cached_property
+    def mention(self) -> re.Pattern[str]:
+        """Finds them in free text. A name of one word would find too much."""
+        words = {
+            *self.own_addresses,
+            *map(format_phone, self.own_addresses),
+            *(name for name in self.names if " " in name),
+        }
+        return _any_of(words)
+
+    @cached_property
+    def calls(self) -> QuerySet[Call]:
+        loose = Call.objects.filter(Q(email__in=self.addresses) | Q(phone__in=self.addresses))
+        ids = [c.pk for c in loose.filter(order=None) if self._is_theirs(c.name, c.email, c.phone)]
+        return Call.objects.filter(Q(order__in=self.orders) | Q(pk__in=ids))
+
+    @cached_property
+    def messages(self) -> QuerySet[Message]:
+        """Includes the alerts that told the adviser of their calls, which quote the script."""
+        found = Q(order__in=self.orders) | Q(order=None, recipient__in=self.own_addresses)
+        found |= Q(call__in=self.calls)
+        return Message.objects.filter(pk__in=_ids(Message.objects.filter(found)))
+
+    @cached_property
+    def replies(self) -> QuerySet[Reply]:
+        return Reply.objects.filter(
+            Q(order__in=self.orders) | Q(order=None, phone__in=self.own_addresses)
+        )
+
+    @cached_property
+    def opt_outs(self) -> QuerySet[OptOut]:
+        return OptOut.objects.filter(phone__in=self.own_addresses)
+
+    @cached_property
+    def events(self) -> list[int]:
+        loose = Event.objects.filter(order=None).exclude(detail="").values_list("pk", "detail")
+        ours = _ids(Event.objects.filter(order__in=self.orders))
+        return ours + [pk for pk, detail in loose if self.mention.search(detail)]
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        """Those whose fault report names them."""
+        return [card for card in Card.objects.exclude(fault="") if self.mention.search(card.fault)]
+
+    @cached_property
+    def webhooks(self) -> QuerySet[Webhook]:
+        loose = Webhook.objects.filter(order=None).exclude(body="")
+        emails = _any_of(address for address in self.own_addresses if "@" in address)
+        strays = [w for w in loose.iterator() if emails.search(w.body) or self._placed(w)]
+        found = Q(order__in=self.orders) | Q(pk__in=[webhook.pk for webhook in strays])
+        theirs: list[Order | Webhook] = [*self.orders, *strays]
+        for source in Webhook.Source:
+            ids = {sale.external_id for sale in theirs if sale.source == source} - {""}
+            found |= Q(source=source, external_id__in=ids)
+        return Webhook.objects.filter(pk__in=_ids(Webhook.objects.filter(found)))
+
+    def _placed(self, webhook: Webhook) -> bool:
+        buyers = (
+            snapshot.customer
+            for snapshot in webshop_orders.snapshots([webhook])
+            if snapshot.customer
+        )
+        return any(self._is_theirs(b["name"], b["email"].lower(), b["phone"]) for b in buyers)
+
+    def as_dict(self, now: datetime) -> dict[str, Any]:
+        contact = "name organisation email phone"
+        return {
+            "exported_at": now,
+            "customer": _rows(
+                Customer.objects.filter(pk=self.customer.pk), f"id {contact} erased_at"
+            )[0],
+            "orders": _rows(
+                self.orders,
+                f"reference status {contact} line1 line2 town postcode needed_by po_number notes "
+                "not_before shipping_method other_goods source external_id placed_at confirmed_at "
+                "discount carriage vat_rate vat_reason invoice_number paid_at paid_amount "
+                "on_account lost_at lost_reason delivery_method together contact_name "
+                "contact_phone instructions",
+            ),
+            "quotes": [
+                quote | {"pdf": b64encode(quote["pdf"]).decode()}
+                for quote in _rows(
+                    Quote.objects.filter(order__in=self.orders),
+                    "order__reference revision sent_at valid_until accepted_at priced note pdf",
+                )
+            ],
+            "machines": _rows(
+                self.items,
+                "order__reference position machine__name price cancelled_at sizing__workload "
+                "sizing__assessment sizing__agreed build__stage build__hold_reason "
+                "build__promised_dispatch_date build__dispatched_at build__carrier "
+                "build__carrier_name extras workshop_note build__unread_change "
+                "build__tracking_number card__serial build__shipped_card__serial work",
+            ),
+            "shipments": _rows(self.shipments, "order__reference dispatched_at collected_by"),
+            "returns": _rows(self.returns, "reference kind reason asked_at outcome"),
+            "stress_tests": _rows(
+                self.tests, "build__item__order__reference started_at result note"
+            ),
+            "history": _rows(
+                Event.objects.filter(pk__in=self.events), "order__reference at kind text detail"
+            ),
+            "calls": _rows(
+                self.calls,
+                "order__reference reason raised_at closed_at name email phone said workload "
+                "script outcome note",
+            ),
+            "messages": _rows(
+                self.messages.exclude(kind__in=_STAFF_MESSAGES),
+                "order__reference kind channel recipient created_at status subject body text",
+            ),
+            "texts_received": _rows(self.replies, "order__reference phone received_at body"),
+            "opt_outs": _rows(self.opt_outs, "phone since_at"),
+            "web_shop_deliveries": _rows(self.webhooks, "source number topic received_at body"),
+            "card_faults": [{"serial": card.serial, "fault": card.fault} for card in self.cards],
+        }
+
+
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    """Whole words only: ann@example.com is not in jo.ann@example.com or ann@example.com.au."""
+    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?<![\w.+-])(?:{choices})(?!\.?\w)", re.IGNORECASE)
+
+
+def _ids(rows: QuerySet[Any]) -> list[int]:
+    """The ids are read at once, because erasure blanks the fields by which rows were found."""
+    return list(rows.values_list("pk", flat=True))
+
+
+def _rows(rows: QuerySet[Any], paths: str) -> list[dict[str, Any]]:
+    """`build__stage` comes out as `stage`, but `order__reference` as `order`."""
+    renamed = {
+        "order__reference": "order",
+        "machine__name": "machine",
+        "card__serial": "gpu_serial",
+        "build__shipped_card__serial": "gpu_serial_when_it_left",
+    }
+    names = [renamed.get(path) or path.rpartition("__")[2] for path in paths.split()]
+    values = rows.order_by("pk").values_list(*paths.split())
+    return [dict(zip(names, row, strict=True)) for row in values]
