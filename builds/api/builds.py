@@ -11,12 +11,12 @@ from builds.evidence.logs import MAX_LOG_BYTES
 from builds.models import PassMarks, StressTest
 from builds.stages import Stage
 from cobaltshop.api.bodies import body_of
-from cobaltshop.api.shop import Settings
 from cobaltshop.api.views import Resource, read
 from cobaltshop.selectors import records
 from cobaltshop.workflows import bench, checking, returns, shop
 from returns.actions import NewReturnForm
 from returns.serializers import Return
+from workshop.api import Settings
 from workshop.models import Role
 
 

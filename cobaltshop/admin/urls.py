@@ -5,6 +5,7 @@ from importlib import import_module
 from cobaltshop.admin.site import site
 
 for module in [
+    "workshop.admin",
     "orders.admin",
     "sizing.admin",
     "stock.admin",
@@ -12,12 +13,10 @@ for module in [
     "builds.admin",
     "shipping.admin",
     "returns.admin",
-    "cobaltshop.admin.pages.owner",
     "cobaltshop.admin.pages.dashboards",
     "cobaltshop.admin.pages.import_page",
-    "cobaltshop.admin.model_admins.staff",
     "cobaltshop.admin.action_view",
-    "cobaltshop.admin.accounts",
+    "cobaltshop.pages.report",
 ]:
     import_module(module)
 

@@ -3,13 +3,14 @@ from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
 from builds.api import bench, builds, dates
-from cobaltshop.api import docs, shop
+from cobaltshop.api import docs
 from notifications import api as notification_api
 from orders.api import catalogue, customers, orders, sales
 from returns import api as return_api
 from shipping import api as shipping_api
 from sizing import api as sizing_api
 from stock import api as stock_api
+from workshop import api as workshop_api
 
 router = SimpleRouter()
 router.register("orders", orders.Orders)
@@ -44,7 +45,7 @@ urlpatterns = [
     path("courier-reports/", shipping_api.CourierReports.as_view()),
     path("buying/", stock_api.Buying.as_view()),
     path("workshop/margins/", dates.Margins.as_view()),
-    path("workshop/", shop.Settings.as_view()),
+    path("workshop/", workshop_api.Settings.as_view()),
     path("workshop/thresholds/", builds.Thresholds.as_view()),
     path("bench/start/", bench.Start.as_view()),
     path("bench/report/", bench.Report.as_view()),

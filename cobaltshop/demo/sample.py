@@ -9,7 +9,6 @@ from itertools import cycle
 
 from builds.stages import Stage
 from cobaltshop.demo.scenario import HOUR, SampleOrder, Scenario
-from cobaltshop.presenters import set_up
 from cobaltshop.workflows import building, calls, catalogue, parts, quotes, returns, shop, stock
 from orders.drafts import Contact
 from orders.models import Machine, Order
@@ -19,6 +18,7 @@ from stock.models import Card
 from workshop.acts import Act
 from workshop.calendar import local_date
 from workshop.models import Role
+from workshop.queries import set_up
 
 LOGINS = {"owner": Role.OWNER, "kevin": Role.SALES, "builder": Role.BUILDER}
 SUPPLIER = "Example Components"

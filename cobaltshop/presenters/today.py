@@ -11,7 +11,6 @@ from builds.models import Build
 from builds.risks import PAST_CONSUMER_LIMIT
 from builds.stages import Stage
 from cobaltshop import disk
-from cobaltshop.presenters import set_up
 from cobaltshop.selectors import attention, records
 from notifications.models import Call, Message
 from notifications.queries import call_lists
@@ -23,6 +22,7 @@ from stock.models import Card
 from workshop.calendar import local_date
 from workshop.declarations.panel import Shown
 from workshop.models import SweepRun, Workshop
+from workshop.queries import set_up
 
 # Each list stops here, and its own page shows the rest.
 MOST_SHOWN = 12

@@ -3,13 +3,13 @@
 from typing import Any
 
 from builds.actions import builds, stress_tests
-from cobaltshop.admin.actions import shop, staff
 from notifications.actions import calls, outbox
 from orders.actions import catalogue, customers, items, money, orders, webshops
 from returns import actions as return_actions
 from shipping import actions as shipping_actions
 from sizing import actions as sizing_actions
 from stock.actions import cards, parts
+from workshop.actions import settings, staff
 from workshop.declarations.action import ActionSet
 
 _SETS: list[ActionSet[Any]] = [
@@ -29,21 +29,21 @@ _SETS: list[ActionSet[Any]] = [
     customers.CUSTOMER,
     webshops.WEBHOOK,
     webshops.SKU,
-    shop.SETTINGS,
+    settings.SETTINGS,
     catalogue.MACHINE,
     catalogue.EXTRA,
-    shop.TIME_OFF,
-    shop.TOKEN,
+    settings.TIME_OFF,
+    settings.TOKEN,
     staff.STAFF,
     staff.LOCK,
     sizing_actions.ADDED_MODEL,
     sizing_actions.NEW_MODEL,
     cards.NEW_STOCK,
-    shop.NEW_TIME_OFF,
+    settings.NEW_TIME_OFF,
     webshops.NEW_SKU,
     catalogue.NEW_GOODS,
     money.SALES,
-    shop.STEPS,
+    settings.STEPS,
     outbox.TRIAL,
 ]
 ACTION_SETS = {each.kind: each for each in _SETS}

@@ -7,7 +7,6 @@ import pytest
 
 from builds.stages import Stage
 from cobaltshop.admin.links import page_of
-from cobaltshop.presenters.set_up import STEPS, steps_left
 from cobaltshop.workflows import catalogue, privacy
 from cobaltshop.workflows.shop import add_time_off
 from orders.models import Machine
@@ -15,6 +14,7 @@ from tests.import_export.samples import ADA, run_import, sheet
 from tests.support.shop import fresh
 from workshop.errors import Invalid
 from workshop.models import TimeOff, Workshop
+from workshop.queries.set_up import STEPS, steps_left
 
 
 def left():

@@ -9,25 +9,25 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from cobaltshop.admin.accounts import half_signed_in
-from cobaltshop.admin.accounts.forms import CodeForm, SignInForm
 from cobaltshop.admin.site import site
 from cobaltshop.ip_addresses import client_ip
-from cobaltshop.selectors import sign_ins
 from cobaltshop.workflows import accounts
 from workshop.acts import Act
+from workshop.admin import half_signed_in
+from workshop.admin.account_forms import CodeForm, SignInForm
 from workshop.models import Workshop
+from workshop.queries import sign_ins
 
 
 def locked_out(request: HttpRequest, *args: object) -> HttpResponse:
     """django-axes calls this too, after the view has run, so the page is rendered at once."""
     shown = {**site.each_context(request), "title": "Too many wrong passwords"}
-    return render(request, "admin/accounts/locked_out.html", shown, status=429)
+    return render(request, "workshop/accounts/locked_out.html", shown, status=429)
 
 
 class SignIn(LoginView):
     form_class = SignInForm
-    template_name = "admin/accounts/sign_in.html"
+    template_name = "workshop/accounts/sign_in.html"
     redirect_authenticated_user = True
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
@@ -64,7 +64,7 @@ def code(request: HttpRequest) -> HttpResponse:
             _warn_of_recovery_codes(request, had, len(sign_ins.recovery_codes(user)))
             return redirect(next_page)
         form.add_error("code", why)
-    return site.show(request, "admin/accounts/code.html", "Enter your code", form=form)
+    return site.show(request, "workshop/accounts/code.html", "Enter your code", form=form)
 
 
 def _warn_of_recovery_codes(request: HttpRequest, had: int, left: int) -> None:

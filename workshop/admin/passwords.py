@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse_lazy
 from django.utils import timezone
 
-from cobaltshop.admin.accounts.forms import ForgottenForm
 from cobaltshop.admin.site import site
 from cobaltshop.ip_addresses import client_ip
 from cobaltshop.workflows import accounts
@@ -16,6 +15,7 @@ from cobaltshop.workflows.rate_limits import allow_request
 from notifications.transports import email
 from workshop import limits
 from workshop.acts import Act
+from workshop.admin.account_forms import ForgottenForm
 
 TITLE = "Forgot my password"
 
@@ -25,21 +25,21 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
     """The answer is the same for any address, so that it tells a stranger nothing."""
     form, now = ForgottenForm(request.POST if request.method == "POST" else None), timezone.now()
     if not email.is_set_up():
-        return site.show(request, "admin/accounts/forgot_password.html", TITLE)
+        return site.show(request, "workshop/accounts/forgot_password.html", TITLE)
     if form.is_valid():
         if allow_request(limits.FORMS_PER_VISITOR, client_ip(request), now):
             accounts.send_password_links(form.cleaned_data["email"], now)
             return site.show(
-                request, "admin/accounts/forgot_password.html", "Check your email", asked=True
+                request, "workshop/accounts/forgot_password.html", "Check your email", asked=True
             )
         form.add_error(None, "There have been too many requests from here. Try again in an hour.")
-    return site.show(request, "admin/accounts/forgot_password.html", TITLE, form=form)
+    return site.show(request, "workshop/accounts/forgot_password.html", TITLE, form=form)
 
 
 class NewPassword(PasswordResetConfirmView):
     """It signs nobody in, so a second factor is still asked for."""
 
-    template_name = "admin/accounts/new_password.html"
+    template_name = "workshop/accounts/new_password.html"
     success_url = reverse_lazy("admin:login")
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:

@@ -4,21 +4,21 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from cobaltshop.admin.accounts.forms import EmailForm, PasswordAgainForm
-from cobaltshop.admin.accounts.two_factor import show_recovery_codes
 from cobaltshop.admin.links import page
 from cobaltshop.admin.site import act_of, site, staff
-from cobaltshop.selectors import sign_ins
 from cobaltshop.workflows import accounts
+from workshop.admin.account_forms import EmailForm, PasswordAgainForm
+from workshop.admin.two_factor import show_recovery_codes
 from workshop.errors import Refused
 from workshop.models import Workshop
+from workshop.queries import sign_ins
 
 
 @site.page("account/", "account", None)
 def account(request: HttpRequest) -> HttpResponse:
     codes_left = len(sign_ins.recovery_codes(staff(request)))
     shown = {"codes_left": codes_left, "is_required": Workshop.objects.get().require_two_factor}
-    return site.show(request, "admin/shop/account.html", "Your account", **shown)
+    return site.show(request, "workshop/accounts/account.html", "Your account", **shown)
 
 
 @site.page("account/email/", "own_email", None)
@@ -62,4 +62,4 @@ def turn_off(request: HttpRequest) -> HttpResponse:
 def _ask(
     request: HttpRequest, form: PasswordAgainForm, title: str, about: str = ""
 ) -> HttpResponse:
-    return site.show(request, "admin/shop/account_form.html", title, form=form, about=about)
+    return site.show(request, "workshop/accounts/account_form.html", title, form=form, about=about)

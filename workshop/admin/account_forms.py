@@ -1,3 +1,5 @@
+"""The forms for signing in, and for changing one's own account."""
+
 from typing import Any
 
 from django import forms

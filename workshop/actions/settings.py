@@ -8,13 +8,13 @@ from knox.models import AuthToken
 from builds.models import PassMarks
 from builds.planning.margins import Basis
 from cobaltshop.admin.links import page, settings_page
-from cobaltshop.presenters import set_up
 from cobaltshop.workflows import shop
 from sizing.actions import BasisForm
 from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm, EditForm, editable
 from workshop.models import Role, TimeOff, Workshop
 from workshop.phones import format_phone
+from workshop.queries import set_up
 
 
 class CompanyForm(EditForm):

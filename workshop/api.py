@@ -1,4 +1,4 @@
-"""The two public questions, and the shop's settings."""
+"""The shop's settings."""
 
 from collections.abc import Callable
 from typing import Any

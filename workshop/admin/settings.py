@@ -1,44 +1,23 @@
-"""The owner's pages."""
-
-from datetime import timedelta
+"""The Settings page."""
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from knox.models import AuthToken
 
 from cobaltshop.admin.site import site
-from cobaltshop.presenters.report import report
-from cobaltshop.presenters.sales_report import sales_report
-from cobaltshop.selectors import sign_ins
 from notifications.transports import email, sms
 from orders.models import Extra, Machine
 from workshop.models import Role, TimeOff, User, Workshop
+from workshop.queries import sign_ins
 
 MOST_LOCKS = 20
-PERIODS = {"30": 30, "90": 90, "365": 365}
-
-
-@site.page("report/", "report", Role.OWNER)
-def report_page(request: HttpRequest) -> HttpResponse:
-    days = PERIODS.get(request.GET.get("days", ""), 90)
-    now = timezone.now()
-    since = now - timedelta(days=days)
-    charts = [*report(since, now, Workshop.objects.get().calendar), *sales_report(since, now)]
-    return site.show(
-        request,
-        "admin/shop/report.html",
-        "Report",
-        charts=charts,
-        days=days,
-        periods=PERIODS.values(),
-    )
 
 
 @site.page("settings/", "settings", Role.OWNER)
 def settings_page(request: HttpRequest) -> HttpResponse:
     return site.show(
         request,
-        "admin/shop/settings.html",
+        "workshop/settings.html",
         "Settings",
         shop=Workshop.objects.get(),
         machines=Machine.objects.order_by("retired", "ram_gb", "id").prefetch_related(

@@ -1,3 +1,5 @@
+"""Staff accounts."""
+
 from typing import Any
 
 from django.contrib import admin

@@ -11,17 +11,17 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django_otp.plugins.otp_totp.models import TOTPDevice, default_key
 
-from cobaltshop.admin.accounts import half_signed_in
-from cobaltshop.admin.accounts.forms import FirstCodeAndPasswordForm, FirstCodeForm
-from cobaltshop.admin.accounts.sign_in import start_again
 from cobaltshop.admin.links import page
 from cobaltshop.admin.site import site, staff
-from cobaltshop.selectors import sign_ins
 from cobaltshop.workflows import accounts
 from workshop.acts import Act
+from workshop.admin import half_signed_in
+from workshop.admin.account_forms import FirstCodeAndPasswordForm, FirstCodeForm
+from workshop.admin.sign_in import start_again
 from workshop.errors import Invalid
 from workshop.forms import ShopForm
 from workshop.models import User
+from workshop.queries import sign_ins
 
 # This is long enough for a reload or a second tap not to lose them.
 CODES_SHOWN_FOR = timedelta(minutes=10)
@@ -36,7 +36,7 @@ def set_up(request: HttpRequest) -> HttpResponse:
         return show_recovery_codes(request, page("account"))
     return site.show(
         request,
-        "admin/shop/two_factor.html",
+        "workshop/accounts/two_factor.html",
         "Set up two-factor sign-in",
         **_shown(request, user, form),
     )
@@ -55,7 +55,7 @@ def required_set_up(request: HttpRequest) -> HttpResponse:
         return show_recovery_codes(request, half_signed_in.finish(request, user))
     return site.show(
         request,
-        "admin/accounts/set_up.html",
+        "workshop/accounts/set_up.html",
         "Set up two-factor sign-in",
         **_shown(request, user, form),
     )
@@ -108,4 +108,6 @@ def recovery_codes(request: HttpRequest) -> HttpResponse:
     codes = sign_ins.recovery_codes(staff(request))
     if timezone.now().timestamp() > until or not codes:
         return redirect("admin:account")
-    return site.show(request, "admin/shop/recovery_codes.html", "Recovery codes", codes=codes)
+    return site.show(
+        request, "workshop/accounts/recovery_codes.html", "Recovery codes", codes=codes
+    )

@@ -1,0 +1,1 @@
+"""What staff can do, from a button or over the API."""

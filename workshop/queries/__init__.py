@@ -1,0 +1,1 @@
+"""Reading, judging and describing this app's records. Nothing here writes."""
