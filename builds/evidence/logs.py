@@ -12,6 +12,7 @@ from builds.evidence.kernel_log import has_kernel_messages, read_kernel_log
 from builds.evidence.memory_stress import read_stress_ng, read_stressapptest
 from builds.evidence.nvidia_smi import Gpu, read_gpus, slowdowns
 from builds.evidence.thresholds import DEFAULTS, Thresholds
+from workshop.decoding import decode
 from workshop.errors import Invalid
 
 TOOLS = ("gpu-burn", "stressapptest", "stress-ng", "kernel", "nvidia-smi")
@@ -52,14 +53,14 @@ def _kernel_faults_among(tool: str, text: str) -> Iterator[Finding]:
 def decode_log(log: str | bytes, field: str = "text") -> str:
     """Decodes a pasted or uploaded log so that it can be stored.
 
-    A crash leaves NUL bytes in a log, and PowerShell writes UTF-16.
+    A crash leaves NUL bytes and junk in a log, and that log is the one that matters most.
     """
     raw = log.encode(errors="replace") if isinstance(log, str) else log
     if len(raw) > MAX_LOG_BYTES:
         why = f"The log is over the limit of {MAX_LOG_BYTES // 10**6} MB."
         raise Invalid({field: f"{why} Thin it first: python3 burnin.pyz --thin FILE > thin.log"})
-    encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return raw.decode(encoding, errors="replace").replace("\0", "")
+    text, _ = decode(raw, "utf-8-sig" if isinstance(log, str) else "", allow_junk=True)
+    return text.replace("\0", "")
 
 
 def _read(tool: str, text: str, limits: Thresholds) -> tuple[list[Finding], dict[str, object]]:

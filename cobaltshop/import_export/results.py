@@ -44,6 +44,10 @@ class ImportResult:
         return f"{verb} {', '.join(map(str, filter(None, counts)))}.{known if self.known else ''}"
 
     @property
+    def how_read(self) -> str:
+        return self.issues.encoding and f"The file was read as {self.issues.encoding}."
+
+    @property
     def may_store(self) -> bool:
         return not self.issues.problems and not self.options.dry_run
 

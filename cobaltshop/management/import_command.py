@@ -47,7 +47,8 @@ class ImportCommand(ShopCommand):
 
     def report(self, outcome: ImportResult, *, on_stdout: bool = True) -> None:
         """A message can quote a cell, and so must not carry its control codes to the terminal."""
-        for text in [*outcome.issues.warnings, *outcome.issues.problems]:
+        issues = outcome.issues
+        for text in filter(None, [outcome.how_read, *issues.warnings, *issues.problems]):
             self.stderr.write(sanitise(str(text)), style_func=str)
         if outcome.issues.problems:
             raise CommandError(outcome.summary)

@@ -39,6 +39,7 @@ def test_orders_are_previewed_and_then_imported(staff_as, uploads):
     sales = staff_as("sales")
     page = preview(sales, sheet(ADA | {"name": "<b>Ada</b>"}, BEN), confirm="on")
     assert "Would add 2 orders, 2 confirmed." in page.text
+    assert "The file was read as UTF-8." in page.text
     assert "&lt;b&gt;Ada" in page.text
     assert not Order.objects.exists()
 

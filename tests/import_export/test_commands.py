@@ -50,6 +50,12 @@ def run(*words):
     return printed.getvalue(), True
 
 
+def test_the_command_says_which_encoding_it_read(tmp_path, capsys):
+    (path := tmp_path / "cards.csv").write_text("serial\nGX-1\n", encoding="utf-16")
+    call_command("import_cards", path, "--dry-run")
+    assert "The file was read as UTF-16." in capsys.readouterr().err
+
+
 def test_a_dry_run_prints_only_json_and_stores_nothing(tmp_path):
     (path := tmp_path / "orders.csv").write_bytes(sheet(ADA | {"colour": "red"}, BEN))
     printed, succeeded = run("import_orders", path, "--dry-run", "--json")

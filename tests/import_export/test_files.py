@@ -59,7 +59,7 @@ def test_the_layout_of_a_sheet_makes_no_difference(name, save):
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
 def test_the_encoding_and_the_separator_make_no_difference(encoding, delimiter):
     assert read(as_csv(GRIDS["title"], encoding, delimiter=delimiter)) == read(as_csv(CLEAN))
 
@@ -67,10 +67,39 @@ def test_the_encoding_and_the_separator_make_no_difference(encoding, delimiter):
 @pytest.mark.parametrize(
     ("name", "encoding"), [("Renée", "mac-roman"), ("Ирина", "cp1251"), ("Michał", "cp1250")]
 )
-def test_another_encoding_is_refused_until_it_is_named(name, encoding):
+def test_another_encoding_gets_a_warning_until_it_is_named(name, encoding):
     data = as_csv(grid(BEN | {"name": name}), encoding)
-    assert "Line 2 is in neither UTF-8 nor Windows-1252" in issue_text(run_import(data))
+    assert "name the file's encoding" in issue_text(run_import(data))
     assert read(data, encoding=encoding)[0].draft.customer.name == name
+
+
+@pytest.mark.parametrize(
+    ("saved_as", "named", "said"),
+    [
+        ("utf-8", "", "UTF-8"),
+        ("utf-8-sig", "", "UTF-8"),
+        ("utf-16", "", "UTF-16"),
+        ("cp1252", "", "Windows-1252"),
+        ("utf-16-be", "utf-16-be", "utf-16-be"),
+    ],
+)
+def test_accents_are_kept_and_the_encoding_is_reported(saved_as, named, said):
+    data = as_csv(grid(BEN | {"name": "Renée Müller"}), saved_as)
+    outcome = run_import(data, dry_run=True, encoding=named)
+    assert outcome.entries[0].arrival.draft.customer.name == "Renée Müller"
+    assert outcome.how_read == f"The file was read as {said}."
+
+
+def test_a_workbook_has_no_encoding_to_report():
+    assert run_import(as_xlsx(CLEAN), dry_run=True).how_read == ""
+
+
+@pytest.mark.parametrize(
+    ("named", "why"), [("klingon", "no encoding called 'klingon'"), ("utf-8", "not all in utf-8")]
+)
+def test_a_wrongly_named_encoding_is_refused(named, why):
+    data = as_csv(grid(BEN | {"name": "Renée"}), "cp1252")
+    assert why in issue_text(run_import(data, encoding=named))
 
 
 def test_month_first_dates_are_refused_until_they_are_asked_for():

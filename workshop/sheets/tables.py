@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 
 from openpyxl.utils import get_column_letter
 
+from workshop.decoding import Decoded, decode
 from workshop.sheets import csv_reader, grids, xlsx_reader
 from workshop.sheets.grids import BadFile, Grid, Line, Progress
 
@@ -105,6 +106,8 @@ class Row:
 class ImportIssues:
     """Problems stop an import. Warnings say what was skipped, or what to check."""
 
+    # What a CSV file was read as. A workbook has none.
+    encoding: str = ""
     _problems: dict[tuple[int | None, str | None], Problem] = field(default_factory=dict)
     _warnings: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
 
@@ -230,8 +233,23 @@ def _grids(
         raise BadFile("This is an old XLS workbook, or has a password. Save it as plain XLSX.")
     if data.startswith(b"PK\x03\x04"):
         return xlsx_reader.read_grids(data, progress)
-    text = csv_reader.decode(data, read_options.encoding, issues.warn)
+    text, issues.encoding = _decoded(data, read_options.encoding)
+    if issues.encoding == "Windows-1252":
+        issues.warn("Check its accents and symbols. If any is wrong, name the file's encoding")
     return [Grid("", csv_reader.read_lines(text, score))]
+
+
+def _decoded(data: bytes, encoding: str) -> Decoded:
+    try:
+        return decode(data, encoding)
+    except LookupError:
+        raise BadFile(f"There is no encoding called '{encoding}'.") from None
+    except UnicodeError:
+        if encoding:
+            raise BadFile(f"The file is damaged, or is not all in {encoding}.") from None
+        raise BadFile(
+            "This is not a CSV or XLSX file, or its encoding is unusual. Save it as CSV UTF-8."
+        ) from None
 
 
 def _choose_sheet(sheets: Sequence[Grid], layouts: Sequence[Layout], wanted: str) -> _Header:

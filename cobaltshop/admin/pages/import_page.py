@@ -41,6 +41,7 @@ KINDS = {
 }
 ENCODINGS = {
     "": "Work it out",
+    "utf-8": "UTF-8",
     "cp1252": "Windows, Western Europe",
     "cp1250": "Windows, Central Europe",
     "cp1251": "Windows, Cyrillic",

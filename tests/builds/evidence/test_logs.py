@@ -127,6 +127,15 @@ def test_uploaded_logs_are_decoded_so_that_they_can_be_stored(upload):
     assert decode_log(upload) == "OK"
 
 
+@pytest.mark.parametrize(
+    "junk", [b"\0" * 9000, b"\xff" * 9000, bytes(range(256)) * 40, b"\xe2\x94"]
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_fault_is_found_in_a_log_that_ends_in_junk(encoding, junk):
+    log = "[ 7311.020417] Kernel panic - not syncing\n".encode(encoding) + junk
+    assert read_log("kernel", decode_log(log)).outcome == "failed"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("tool", "extra", "outcome"),
