@@ -89,7 +89,10 @@ def read_report(data: bytes, columns: Mapping[str, str]) -> list[Entry]:
 
 
 def _entry(row: Row, problem: str) -> Entry:
-    reference, number, status = (row.cells.get(name, "") for name in (*NEEDED, "status"))
+    # A no-break space would hide a status's words, and PostgreSQL cannot look for a NUL.
+    reference, number, status = (
+        " ".join(row.cells.get(name, "").replace("\0", "").split()) for name in (*NEEDED, "status")
+    )
     delivered_at = None
     try:
         number = cells.parse_identifier(cells.parse_value(number))

@@ -1,5 +1,6 @@
 """Judges one tool's log on its own. `run.py` checks which machine it is from and its duration."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 
@@ -19,6 +20,7 @@ TOOLS = ("gpu-burn", "stressapptest", "stress-ng", "kernel", "nvidia-smi")
 MAX_LOG_BYTES = 10_000_000
 # This allows more than a day at one row a second.
 MAX_CSV_ROWS = 100_000
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def decode_log(log: str | bytes, field: str = "text") -> str:
         why = f"The log is over the limit of {MAX_LOG_BYTES // 10**6} MB."
         raise Invalid({field: f"{why} Thin it first: python3 burnin.pyz --thin FILE > thin.log"})
     text, _ = decode(raw, "utf-8-sig" if isinstance(log, str) else "", allow_junk=True)
-    return text.replace("\0", "")
+    # A terminal's colours, or a web page's no-break spaces, would hide a fault from the patterns.
+    return _COLOUR.sub("", text.replace("\0", "")).replace("\xa0", " ")
 
 
 def _read(tool: str, text: str, limits: Thresholds) -> tuple[list[Finding], dict[str, object]]:

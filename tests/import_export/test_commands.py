@@ -52,7 +52,7 @@ def run(*words):
 
 def test_the_command_says_which_encoding_it_read(tmp_path, capsys):
     (path := tmp_path / "cards.csv").write_text("serial\nGX-1\n", encoding="utf-16")
-    call_command("import_cards", path, "--dry-run")
+    call_command("import_stock", path, "--dry-run")
     assert "The file was read as UTF-16." in capsys.readouterr().err
 
 

@@ -15,7 +15,7 @@ from cobaltshop.workflows import building
 from cobaltshop.workflows.courier_files import import_report
 from shipping.labels import HEADINGS, Label, fit
 from shipping.models import CourierSettings, Shipment
-from shipping.reports import Progress, progress_of
+from shipping.reports import Entry, Progress, progress_of, read_report
 from tests.sale.selling import change_model
 from tests.shipping.helpers import COLLECTION, ONE, THREE, TWO, pair
 from tests.support.forms import form_with, press
@@ -236,3 +236,11 @@ def test_the_api_guesses_click_and_drops_columns(shop, api):
     body = {"carrier": "royal-mail", "file": b64encode(data).decode()}
     [line] = api.post("/api/v1/courier-reports/", body).json()
     assert (line["dispatched"], line["delivered"], fresh(build).stage) == (True, True, "delivered")
+
+
+def test_no_break_spaces_and_nuls_do_not_change_what_a_report_says():
+    data = "Ref,Tracking,Status\nCB-1\0,1550123456\0,Signed\xa0for\0\n".encode("utf-8-sig")
+    columns = {"reference": "Ref", "tracking_number": "Tracking", "status": "Status"}
+    assert read_report(data, columns) == [
+        Entry(2, "CB-1", "1550123456", Progress.DELIVERED, status="Signed for")
+    ]

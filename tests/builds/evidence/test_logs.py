@@ -128,6 +128,13 @@ def test_uploaded_logs_are_decoded_so_that_they_can_be_stored(upload):
 
 
 @pytest.mark.parametrize(
+    "line", ["NVRM:\xa0Xid\xa0(PCI:1): 79", "\x1b[33mNVRM: \x1b[0mXid (PCI:1): 79"]
+)
+def test_colours_and_no_break_spaces_hide_no_fault(line):
+    assert read_log("kernel", decode_log(f"[ 7311.020417] {line}\n")).outcome == "failed"
+
+
+@pytest.mark.parametrize(
     "junk", [b"\0" * 9000, b"\xff" * 9000, bytes(range(256)) * 40, b"\xe2\x94"]
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
