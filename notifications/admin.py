@@ -1,5 +1,7 @@
 """Calls, messages and the texts that customers have sent."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
@@ -10,12 +12,14 @@ from django.utils import timezone
 
 from cobaltshop.admin.record_lists import OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import site
-from cobaltshop.presenters import message_previews
+from cobaltshop.registry.messages import MESSAGE_KINDS
 from notifications.models import Call, Message, Reply
 from notifications.queries import call_lists
 from sizing.queries import sizing_advice
 from sizing.workload import Workload
 from workshop.models import Role, Workshop
+
+Kind = Message.Kind
 
 
 @admin.register(Call, site=site)
@@ -74,7 +78,30 @@ def calls(request: HttpRequest) -> HttpResponse:
 
 @site.page("settings/messages/", "previews", Role.OWNER)
 def previews_page(request: HttpRequest) -> HttpResponse:
-    shown = message_previews.all_previews(Workshop.objects.get(), timezone.now())
+    shown = all_previews(Workshop.objects.get(), timezone.now())
     return site.show(
         request, "notifications/previews.html", "What customers are sent", previews=shown
     )
+
+
+@dataclass(frozen=True)
+class Preview:
+    kind: str
+    always_texted: bool
+    sms: str
+    subject: str
+    text: str
+    html: str
+
+
+def all_previews(shop: Workshop, now: datetime) -> list[Preview]:
+    return [
+        Preview(
+            "Back on time" if content.context.get("back_on_time") else Kind(content.kind).label,
+            bool(kind.urgent_news) or bool(content.context.get("back_on_time")),
+            content.sms(),
+            *content.email(),
+        )
+        for kind in MESSAGE_KINDS
+        for content in kind.samples(shop, now)
+    ]

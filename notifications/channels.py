@@ -9,30 +9,16 @@ Channel = Message.Channel
 Kind = Message.Kind
 Addresses = Mapping[Message.Channel, str]
 
-# These go by every channel, and raise a call if none works. Each value completes the sentence
-# "No message telling them ... got through."
-URGENT: dict[str, str] = {
-    Kind.DELAYED: "of a delay",
-    Kind.DISPATCHED: "that a machine is on its way",
-    Kind.CORRECTED: "the right tracking number",
-    Kind.RECALLED: "that a machine has not left after all",
-    Kind.READY: "whether a machine is ready to collect",
-}
 NO_PROVIDER = {
     Channel.EMAIL: "No email provider is set up.",
     Channel.SMS: "No SMS provider is set up.",
 }
 
 
-def is_urgent(message: Message) -> bool:
-    """News that a delay is over goes the same ways as news of the delay did."""
-    return message.kind in URGENT or message.delay_notice_id is not None
-
-
-def for_new(message: Message, shop: Workshop) -> dict[Channel, str]:
+def for_new(message: Message, shop: Workshop, *, is_urgent: bool) -> dict[Channel, str]:
     """Where to send a new message. With no address at all, an email is kept for staff to read."""
     known = addresses_now(message, shop) or {Channel.EMAIL: ""}
-    if is_urgent(message) or message.kind == Kind.CALL or Channel.EMAIL not in known:
+    if is_urgent or message.kind == Kind.CALL or Channel.EMAIL not in known:
         return known
     return {Channel.EMAIL: known[Channel.EMAIL]}
 

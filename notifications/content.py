@@ -10,7 +10,6 @@ from typing import NamedTuple
 from django.template import Engine, Origin
 from django.template.loader import render_to_string
 from django.template.loaders import filesystem
-from django.template.utils import get_app_template_dirs
 
 from notifications import gsm
 
@@ -33,9 +32,10 @@ class Brevity(IntEnum):
 
 @dataclass(frozen=True)
 class Content:
-    """The template `messages/KIND.txt` has a block for each part. A text carries the first link."""
+    """The template has a block for each part. A text carries the first link."""
 
     kind: str
+    template: str
     context: Mapping[str, object]
     links: Sequence[Link] = ()
     # See `Message.dates`.
@@ -64,16 +64,21 @@ class Content:
         paragraphs = re.split(r"\n\s*\n", self._part("email").strip())
         page = {**self.context, "subject": subject, "paragraphs": paragraphs, "links": self.links}
         # `+ ""` turns a SafeString into a plain str, so that a page showing a message escapes it.
-        html = render_to_string("messages/parts/rich.html", page) + ""
-        return subject, _render("parts/plain.txt", page), html
+        html = render_to_string("notifications/messages/layouts/rich.html", page) + ""
+        return subject, _render("notifications/messages/layouts/plain.txt", page), html
 
     def _part(self, name: str, **more: object) -> str:
-        context = {**self.context, **more, "part": f"messages/parts/{name}.txt"}
-        return _render(f"{self.kind}.txt", context)
+        context = {**self.context, **more, "part": f"notifications/messages/layouts/{name}.txt"}
+        return _render(self.template, context)
+
+
+def one_line(template: str, **facts: object) -> str:
+    """Some of a message's words, for a page that says the same thing."""
+    return " ".join(_render(template, facts).split())
 
 
 def _render(template: str, context: dict[str, object]) -> str:
-    text = _engine().render_to_string(f"messages/{template}", context)
+    text = _engine().render_to_string(template, context)
     # `unfold` puts a break before each line, and a text has one after each.
     return text.removeprefix("\n") + "\n"
 
@@ -117,7 +122,7 @@ def _engine() -> Engine:
     """Plain text has an engine of its own, so that the site's pages are not unfolded."""
     site, loaders = Engine.get_default(), [f"{__name__}.UnfoldingLoader"]
     return Engine(
-        dirs=[*site.dirs, *map(str, get_app_template_dirs("templates"))],
+        dirs=site.dirs,
         # The development server clears only the site's own cache when a template is edited.
         loaders=loaders if site.debug else [("django.template.loaders.cached.Loader", loaders)],
         builtins=site.builtins,

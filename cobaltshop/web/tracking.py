@@ -14,6 +14,7 @@ from notifications.queries.link_requests import MOST_ORDERS, LinkRequest
 from orders.models import Order
 from orders.views import quote_page
 from returns import queries as return_queries
+from returns.messages import news_of
 from shipping.queries import shipments
 from workshop import limits
 from workshop.models import Workshop
@@ -34,7 +35,10 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
         shop=shop,
         order=order,
         machines=machines,
-        returns=tracking.returns_to_show(came_back),
+        returns=[
+            (each, news_of(each, shop, in_brief=True), news_of(each, shop))
+            for each in tracking.returns_to_show(came_back)
+        ],
         other_boxes=shipments.other_boxes(order),
         calls=tracking.calls(order, machines),
     )

@@ -8,7 +8,6 @@ from datetime import datetime
 from axes.models import AccessAttempt
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 
-from cobaltshop.presenters import messages
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
 from notifications.models import Message
@@ -18,6 +17,7 @@ from notifications.transports.errors import TransportError
 from orders import event_log
 from orders.models import Event
 from workshop import limits, sign_in_services
+from workshop import messages as workshop_messages
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused
@@ -107,7 +107,9 @@ def send_password_links(address: str, now: datetime) -> None:
     for user in staff.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX):
         if workshop_services.consume_rate_limit(limits.RESETS_PER_ACCOUNT, str(user.pk), now):
             message = Message(channel=Message.Channel.EMAIL, recipient=user.email)
-            outbox.write(message, messages.password_link(Workshop.objects.get(), user), now)
+            outbox.write(
+                message, workshop_messages.password_link(Workshop.objects.get(), user), now
+            )
             # To wait for the mail server would show a stranger which addresses are staff's.
             threading.Thread(target=_send, args=[message], name="password-link").start()
 

@@ -3,12 +3,12 @@
 from datetime import date, datetime
 from decimal import Decimal
 
-from cobaltshop.presenters import messages
+from cobaltshop.registry.messages import kind_of
 from cobaltshop.workflows.steps import alerts, machine_changes
 from cobaltshop.workflows.steps.editing import edit_item, edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from notifications import channels
+from notifications import messages as notification_messages
 from notifications.models import Call, Message
 from notifications.queries import call_lists, call_rules
 from notifications.services import calls, outbox
@@ -111,4 +111,9 @@ def send_digest(now: datetime) -> None:
         return
     if groups := call_lists.for_morning_email(shop, today):
         about = Message(kind=Message.Kind.DIGEST, cause=cause)
-        outbox.post(about, messages.digest(shop, groups), channels.for_new(about, shop), now)
+        outbox.post(
+            about,
+            notification_messages.digest(shop, groups),
+            kind_of(about).addresses(about, shop),
+            now,
+        )

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from cobaltshop.presenters import messages
 from cobaltshop.workflows.steps import alerts, rewriting
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications import channels, keywords
+from notifications import messages as notification_messages
 from notifications.models import Call, Message
 from notifications.queries import call_rules
 from notifications.services import calls, outbox
@@ -57,7 +57,10 @@ def write_to_customer(
     order, shop = edit_order(order_id, act), locked_shop()
     about = Message(kind=Message.Kind.WRITTEN, order=order, text=text)
     about.cause = f"written:{order.pk}:{order.version}"
-    known, content = channels.addresses_now(about, shop), messages.written(shop, order, text)
+    known, content = (
+        channels.addresses_now(about, shop),
+        notification_messages.written(shop, order, text),
+    )
     by = Message.Channel(channel or next(iter(known)))
     if by not in known:
         raise Invalid({"channel": f"The order has no {_ADDRESSES[by]}."})
@@ -98,4 +101,4 @@ def dismiss(message_id: int, act: Act) -> None:
 @use_case_without_replan
 def send_test_message(act: Act, *, to: channels.Addresses) -> None:
     about = Message(cause=f"trial:{act.now.isoformat()}")
-    outbox.post(about, messages.test_message(locked_shop()), to, act.now)
+    outbox.post(about, notification_messages.test_message(locked_shop()), to, act.now)

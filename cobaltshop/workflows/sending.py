@@ -13,11 +13,12 @@ from django.db.models import Max
 
 from builds.queries import dates_told
 from cobaltshop import disk
+from cobaltshop.registry.messages import URGENT, kind_of
 from cobaltshop.workflows.planning import refresh_dates
 from cobaltshop.workflows.steps import notices, rewriting
 from cobaltshop.workflows.steps.locking import locked, locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
-from notifications import channels, timing
+from notifications import timing
 from notifications.models import Call, Message
 from notifications.services import attempts, calls, outbox
 from notifications.transports import email, sms
@@ -225,7 +226,7 @@ def _follow_up(message: Message, now: datetime) -> None:
         rewriting.record_dates_given(message.dates, now)
     if message.was_accepted:
         _close_what_it_replaces(message, now)
-    elif message.went_nowhere and message.kind in channels.URGENT:
+    elif message.went_nowhere and message.kind in URGENT:
         theirs = Message.objects.filter(order=message.order_id).select_related("repeat_of")
         same_news = [other for other in theirs if other.original.cause == message.original.cause]
         notices.raise_call_if_missed(same_news, now)
@@ -234,10 +235,10 @@ def _follow_up(message: Message, now: datetime) -> None:
 def _close_what_it_replaces(message: Message, now: datetime) -> None:
     if message.kind in (Message.Kind.CONFIRMED, *dates_told.DATE_NOTICES):
         outbox.withdraw_replaced_failures(message)
-    if channels.is_urgent(message):
+    if kind_of(message).is_urgent(message):
         # Older news getting through says nothing about newer news that did not.
         newer = Message.objects.missed().filter(order=message.order_id, id__gt=message.pk)
-        if not newer.filter(kind__in=channels.URGENT).exclude(cause=message.cause).exists():
+        if not newer.filter(kind__in=URGENT).exclude(cause=message.cause).exists():
             unreachable = Call.objects.filter(
                 order=message.order_id, reason=Call.Reason.UNREACHABLE
             )

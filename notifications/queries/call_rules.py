@@ -211,18 +211,18 @@ def _machines(builds: Iterable[Build]) -> str:
     return " and ".join([sold] * bool(positions) + work)
 
 
-def for_missed_message(attempts: Sequence[Message]) -> NeededCall | None:
-    """`attempts` are all the emails and texts that tried to carry one piece of news."""
-    if not attempts or not all(m.went_nowhere and not m.overtaken for m in attempts):
+def for_missed_message(attempts: Sequence[Message], news: str) -> NeededCall | None:
+    """`attempts` are all the emails and texts that tried to carry this urgent news."""
+    if not all(m.went_nowhere and not m.overtaken for m in attempts):
         return None
     # A shop with no providers reads its messages in the admin, and needs no call about each.
     if all(message.reason in channels.NO_PROVIDER.values() for message in attempts):
         return None
     first = attempts[0]
-    if not first.order_id or first.kind not in channels.URGENT:
+    if not first.order_id:
         return None
     script = (
-        f"No message telling them {channels.URGENT[first.kind]} got through. "
+        f"No message telling them {news} got through. "
         "Give them the news, check their email and mobile, then send it again."
     )
     return NeededCall(

@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from builds.stages import Stage
-from cobaltshop.presenters import messages as presenters
 from cobaltshop.workflows import (
     building,
     calls,
@@ -19,6 +18,7 @@ from cobaltshop.workflows.catalogue import change_machine
 from harness.samples import COBALT, MAX, UNDERSIZED
 from notifications import gsm
 from notifications.models import Call, Message
+from orders import messages as order_messages
 from orders.drafts import Contact
 from orders.models import Machine
 from tests.support.shop import builds_of, fresh, messages, open_calls
@@ -173,7 +173,7 @@ def test_a_text_that_waited_for_morning_knows_that_the_parcel_has_arrived(shop, 
 
 def test_a_message_that_cannot_be_rewritten_ends_where_staff_see_it(shop, mail, monkeypatch):
     shop.order()
-    monkeypatch.setattr(presenters, "content_for", lambda *args: 1 / 0)
+    monkeypatch.setattr(order_messages, "confirmed", lambda *args, **more: 1 / 0)
     for _ in range(11):
         shop.send(hours=12)
     assert "could not be brought up to date" in Message.objects.needing_attention().get().reason

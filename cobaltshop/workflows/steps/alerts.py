@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from builds.messages import bench
 from builds.models import Build, StressTest
-from cobaltshop.presenters import messages
+from cobaltshop.registry.messages import kind_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps.locking import locked_shop, step
-from notifications import channels
+from notifications import messages as notification_messages
 from notifications.models import Call, Message
 from notifications.services import outbox
 from orders.models import Order
@@ -19,7 +20,12 @@ from workshop import services as workshop_services
 def alert_adviser(call: Call, now: datetime) -> None:
     shop = locked_shop()
     about = Message(kind=Message.Kind.CALL, cause=f"call:{call.pk}", order=call.order, call=call)
-    outbox.post(about, messages.urgent_call(shop, call), channels.for_new(about, shop), now)
+    outbox.post(
+        about,
+        notification_messages.urgent_call(shop, call),
+        kind_of(about).addresses(about, shop),
+        now,
+    )
 
 
 @step
@@ -55,8 +61,8 @@ def alert_builders(
     if not Message.objects.filter(cause=cause).exists():
         about = Message(kind=Message.Kind.BENCH, cause=cause, order=build.order)
         about.item, about.test, about.alert = build.item, test, alert
-        to = channels.for_new(about, shop)
-        outbox.post(about, messages.bench(shop, build, alert, test), to, now)
+        to = kind_of(about).addresses(about, shop)
+        outbox.post(about, bench.bench(shop, build, alert, test), to, now)
 
 
 def _occasion(build: Build, alert: Message.Alert, test: StressTest | None) -> str:

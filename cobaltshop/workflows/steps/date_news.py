@@ -7,14 +7,14 @@ import logging
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 
+from builds.messages import dates as date_messages
 from builds.models import Build, DelayNotice
 from builds.queries import dates_told, delay_notices
 from builds.services import dates
-from cobaltshop.presenters import messages
+from cobaltshop.registry.messages import kind_of
 from cobaltshop.selectors.queue import Queue
 from cobaltshop.workflows.steps import notices
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
-from notifications import channels
 from notifications.content import Content
 from notifications.models import Message
 from notifications.services import outbox
@@ -99,7 +99,7 @@ def _post(news: Sequence[Message], now: datetime) -> None:
         if goes_at is None and current_changes().first_dates_wait:
             goes_at = delay_notices.send_at(locked_shop(), order, now)
         letters.append(
-            outbox.Letter(about, content, channels.for_new(about, locked_shop()), goes_at)
+            outbox.Letter(about, content, kind_of(about).addresses(about, locked_shop()), goes_at)
         )
     for copies in outbox.post_all(letters, now):
         notices.raise_call_if_missed(copies, now)
@@ -107,7 +107,7 @@ def _post(news: Sequence[Message], now: datetime) -> None:
 
 def _content(order: Order, last_delay: Message | None) -> Content | None:
     try:
-        return messages.date_notice(locked_shop(), order, last_delay)
+        return date_messages.date_notice(locked_shop(), order, last_delay)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         # One damaged order must not stop the rest. Its message fails where staff will see it.
         log.exception("The news for order %s could not be written", order)

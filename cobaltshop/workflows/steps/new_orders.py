@@ -7,7 +7,6 @@ from itertools import islice
 
 from builds.models import Build
 from builds.services import moves
-from cobaltshop.presenters import messages
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import alerts, notices, promises
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
@@ -16,6 +15,7 @@ from notifications.needed_calls import NeededCall
 from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log
+from orders import messages as order_messages
 from orders import services as order_services
 from orders.drafts import Arrival, Contact, ItemDraft
 from orders.models import Event, Machine, Order, OrderItem
@@ -151,4 +151,4 @@ def _send_confirmations(confirmed: Sequence[Order], now: datetime, queue: Sequen
             # An import may have marked one of its machines as a past sale since.
             item.build = planned.get(item.build.pk) or Build.objects.get(item=item)
         about = Message(kind=Message.Kind.CONFIRMED, cause=str(order.pk), order=order)
-        notices.tell_customer(about, now, content=messages.confirmed(locked_shop(), order))
+        notices.tell_customer(about, now, content=order_messages.confirmed(locked_shop(), order))

@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from builds.services import dates
-from cobaltshop.presenters import messages
+from cobaltshop.registry.messages import kind_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications import channels
 from notifications.content import Content
+from notifications.message_kind import Draft
 from notifications.models import Message
 from notifications.queries import call_rules
 from notifications.services import calls, outbox
@@ -26,9 +27,9 @@ def tell_customer(
 ) -> None:
     """`about` is an unsaved message with a kind, a cause, an order and any other links."""
     shop = locked_shop()
-    content = content or messages.content_for(about, shop, now)
+    content = content or kind_of(about).write(Draft(about, shop, now))
     about.kind, about.cause = content.kind, f"{about.kind}:{about.cause}"
-    posted = outbox.post(about, content, to or channels.for_new(about, shop), now, goes_at)
+    posted = outbox.post(about, content, to or kind_of(about).addresses(about, shop), now, goes_at)
     raise_call_if_missed(posted, now)
 
 
@@ -48,7 +49,8 @@ def tell_after_replan(order_id: int, about: Message, now: datetime) -> None:
 
 @step
 def raise_call_if_missed(attempts: Sequence[Message], now: datetime) -> None:
-    if needed := call_rules.for_missed_message(attempts):
+    news = kind_of(attempts[0]).urgent_news if attempts else ""
+    if news and (needed := call_rules.for_missed_message(attempts, news)):
         calls.raise_unless_open(needed, locked_shop().calendar, now)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from datetime import datetime
 
+from cobaltshop.registry.messages import URGENT
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import alerts, payments
 from cobaltshop.workflows.steps.locking import locked_shop, step
-from notifications import channels
 from notifications.models import Call, Message
 from notifications.queries import call_rules
 from notifications.services import calls, outbox
@@ -37,7 +37,7 @@ def _update_calls(order: Order, now: datetime) -> None:
     if order.quoted_at and not order.is_quoted:
         calls.close_all(order.calls.filter(reason__in=call_rules.ABOUT_A_QUOTE), now)
     # Nobody needs a call about a message that has since been withdrawn.
-    if not order.messages.missed().filter(kind__in=channels.URGENT).exists():
+    if not order.messages.missed().filter(kind__in=URGENT).exists():
         calls.close_all(order.calls.filter(reason=Call.Reason.UNREACHABLE), now)
     needed = call_rules.for_order(order, records.items_in_shop(order), shop)
     existing = order.calls.filter(reason__in=call_rules.ABOUT_AN_ORDER)

@@ -7,11 +7,11 @@ from datetime import date, datetime
 from builds.models import Build
 from builds.queries import dates_told
 from builds.services import dates
-from cobaltshop.policies import message_rules
-from cobaltshop.presenters import messages
+from cobaltshop.registry.messages import kind_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps.locking import locked_shop, step
 from notifications import channels
+from notifications.message_kind import Draft
 from notifications.models import Message
 from notifications.services import outbox
 
@@ -25,10 +25,10 @@ def bring_up_to_date(message: Message, now: datetime) -> Message | None:
     records.prefetch_subjects(message)
     channel, recipient = _address_now(message)
     # The rules compare with what this address was told, so they must see today's address.
-    draft = copy(message)
-    draft.channel, draft.recipient = channel, recipient
-    if message_rules.is_still_needed(draft, shop, now):
-        content = messages.content_for(draft, shop, now)
+    draft, kind = Draft(copy(message), shop, now), kind_of(message)
+    draft.message.channel, draft.message.recipient = channel, recipient
+    if kind.is_needed(draft):
+        content = kind.write(draft)
         return outbox.rewrite(message, content, channel, recipient, now)
     outbox.withdraw(Message.objects.filter(pk=message.pk))
     if message.order and message.kind in dates_told.DATE_NOTICES:

@@ -1,0 +1,1 @@
+"""What customers and builders are told about a build."""

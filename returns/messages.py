@@ -1,0 +1,64 @@
+"""What a customer is told about a return."""
+
+from datetime import datetime
+
+from builds.messages.dates import machine_dates, with_dates
+from cobaltshop.selectors.sample import sample_build
+from notifications.content import Content, one_line
+from notifications.message_kind import Draft, MessageKind
+from notifications.models import Message
+from orders.models import Order
+from returns import queries
+from returns.models import Return
+from workshop.models import Workshop
+
+Kind = Message.Kind
+
+
+def about_return(shop: Workshop, order: Order, found: Return) -> Content:
+    """Once there is work to do, the message gives its date."""
+    item = next(each for each in order.items.all() if each.pk == found.item_id)
+    facts = {"return": found, "item": item}
+    if found.status == Return.Status.IN_WORK:
+        return with_dates(REPAIR, shop, order, machine_dates(order), facts)
+    return RETURN.to_customer(shop, order, (), **facts)
+
+
+def news_of(return_: Return, shop: Workshop, *, in_brief: bool = False) -> str:
+    """The message's own words, for the customer's page."""
+    facts = {"return": return_, "item": return_.item, "shop": shop, "in_brief": in_brief}
+    return one_line("returns/messages/partials/news.txt", **facts)
+
+
+def _write(draft: Draft) -> Content:
+    return about_return(draft.shop, draft.order, draft.needs(queries.latest_for(draft.item)))
+
+
+def _is_needed(draft: Draft) -> bool:
+    latest = queries.latest_for(draft.item)
+    has_left = latest and latest.status == Return.Status.SENT_BACK
+    return not (has_left or draft.has_newer())
+
+
+def _sample(shop: Workshop, now: datetime, outcome: str = "") -> list[Content]:
+    build = sample_build(shop, now)
+    return_ = Return(reference="CB-SAMPLE-R1", item=build.item, asked_at=now, booked_at=now)
+    return_.outcome, return_.work = outcome, build if outcome else None
+    return [about_return(shop, build.order, return_)]
+
+
+# A message that is waiting to go turns from the first into the second once work is queued.
+RETURN = MessageKind(
+    Kind.RETURN,
+    template="returns/messages/return.txt",
+    write=_write,
+    is_needed=_is_needed,
+    samples=_sample,
+)
+REPAIR = MessageKind(
+    Kind.REPAIR,
+    template="returns/messages/repair.txt",
+    write=_write,
+    is_needed=_is_needed,
+    samples=lambda shop, now: _sample(shop, now, Return.Outcome.REPAIR),
+)
