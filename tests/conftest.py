@@ -114,10 +114,12 @@ def browser():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks the tests that make HTTP requests or draw examples, which take most of the time."""
+    """Adds the marks that follow from a test's fixtures, before `-m` and xdist read them."""
     for item in items:
         uses_http = {"api_as", "client", "staff_as"} & set(item.fixturenames)
         if uses_http or is_hypothesis_test(item.function):
             item.add_marker(pytest.mark.slow)
+        if {"django_assert_num_queries", "django_assert_max_num_queries"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.postgres)
     # Otherwise every full garbage collection walks all the imported modules and collected tests.
     gc.freeze()

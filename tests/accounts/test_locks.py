@@ -17,6 +17,7 @@ def lock_out():
     assert [sign_in("wrong").status_code for _ in range(5)] == [200] * 4 + [429]
 
 
+@pytest.mark.postgres
 def test_five_wrong_passwords_lock_that_address_and_trying_again_adds_no_time(shop):
     lock_out()
     assert is_in(sign_in(address="192.0.2.2"))
@@ -43,6 +44,7 @@ def test_a_name_that_nobody_could_have_is_refused_and_not_stored(length, status)
     assert len(reply.content) < 50_000
 
 
+@pytest.mark.postgres
 def test_one_attempt_stores_little_whatever_else_it_sends(client):
     junk = {f"field{n}": "x" * 1000 for n in range(5)}
     form = {"username": "kevin", "password": "p" * 1000, **junk}

@@ -143,6 +143,7 @@ def test_a_delay_after_a_failed_test_says_so(shop):
     assert "its stress test had to start again" in live_delays()[-1].body
 
 
+@pytest.mark.postgres
 def test_a_replan_writes_only_the_rows_that_changed(shop):
     shop.set(benches=1)
     shop.cards(8)

@@ -49,6 +49,7 @@ def add_log(api, test, text):
     return api.post(f"/api/v1/stress-tests/{test.pk}/logs/", {"tool": "gpu-burn", "text": text})
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize(
     ("text", "finding", "result"),
     [

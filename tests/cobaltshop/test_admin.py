@@ -28,6 +28,7 @@ PHONE_ORDER = {
 }
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize(
     "typed",
     [
@@ -52,12 +53,14 @@ def test_one_box_finds_an_order_by_anything(shop, owner, typed):
     )
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize("typed", ["sian", "O'Neil", "SIÂN o’neil", "test siàn"])
 def test_a_name_is_found_however_its_accents_are_typed(shop, owner, typed):
     order = shop.order(customer={"name": "Test Siân O’Neil", "email": "x@example.com"})
     assert f"/{order.pk}/" in owner.get("/admin/search/", {"q": typed}).url
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize("typed", ["", ".*", "(a", "[b\\", "%", "_", "'; --", "x\ty", "x" * 5000])
 def test_odd_searches_find_nothing_and_break_nothing(shop, owner, typed):
     shop.order()

@@ -53,6 +53,7 @@ def test_the_schema_is_made_once(shop, client, asked, starts):
     assert first.content.startswith(starts)
 
 
+@pytest.mark.postgres
 def test_many_addresses_cannot_store_forms_without_end(shop):
     for n in range(limits.KEPT_FORMS.times + 5):
         Client(REMOTE_ADDR=f"192.0.2.{n}").post("/admin/phone-order/", {"notes": "x"})
@@ -72,6 +73,7 @@ def test_a_sheet_of_far_too_many_machines_is_refused_before_they_are_all_read(sh
     assert read.call_count <= 600
 
 
+@pytest.mark.postgres
 def test_a_customer_with_a_great_many_calls_can_be_exported_and_erased(shop):
     order, now = shop.order(), shop.act.now
     times = {"raised_at": now, "due_at": now, "closed_at": now}

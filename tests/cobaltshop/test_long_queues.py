@@ -20,6 +20,8 @@ from tests.support.pages import words
 from tests.support.shop import messages
 from workshop.models import Workshop
 
+pytestmark = pytest.mark.postgres
+
 
 def fill(shop, machines):
     """Half of the buyers can be told only by text."""

@@ -9,6 +9,8 @@ from builds.stages import Stage
 from cobaltshop.workflows import checking
 from harness.samples import COBALT, MAX, UNDERSIZED, order_body
 
+pytestmark = pytest.mark.postgres
+
 
 @pytest.fixture(
     params=[1, pytest.param(8, marks=pytest.mark.slow)], ids=["short queue", "long queue"]

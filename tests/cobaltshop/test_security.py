@@ -46,6 +46,7 @@ def test_only_our_own_proxies_are_believed(rf, settings, proxies, forwarded, cal
     assert client_ip(rf.get("/", REMOTE_ADDR="192.0.2.1", HTTP_X_FORWARDED_FOR=forwarded)) == caller
 
 
+@pytest.mark.postgres
 def test_visitors_are_throttled_without_redis_and_staff_are_not(shop, client, api):
     def ask(n):
         headers = {"X-Forwarded-For": f"198.51.100.{n}"}
@@ -69,6 +70,7 @@ def test_many_addresses_cannot_flood_a_customer_or_kevin(shop):
     assert Call.objects.filter(reason="enquiry").count() == 10
 
 
+@pytest.mark.postgres
 def test_one_address_soon_runs_out_of_forms(shop, client):
     replies = [client.post("/track/", {"contact": "x@example.com"}).status_code for _ in range(11)]
     assert replies == [200] * 10 + [429]
@@ -95,6 +97,7 @@ def test_a_post_that_lacks_its_last_slash_stays_a_post(api):
     assert (reply.status_code, reply["Location"]) == (308, "/api/v1/orders/")
 
 
+@pytest.mark.postgres
 def test_a_list_is_walked_to_its_end_by_next(shop, api):
     shop.cards(120)
     serials, url = [], "/api/v1/gpus/"
@@ -105,6 +108,7 @@ def test_a_list_is_walked_to_its_end_by_next(shop, api):
     assert api.get("/api/v1/gpus/?limit=201").status_code == 400
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize(
     ("body", "status", "said"),
     [

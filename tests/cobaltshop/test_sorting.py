@@ -11,6 +11,8 @@ from cobaltshop.admin.urls import site
 from harness.samples import MAX, UNDERSIZED
 from workshop.models import User
 
+pytestmark = pytest.mark.postgres
+
 LISTS = [model._meta for model in site._registry if model is not User]
 
 

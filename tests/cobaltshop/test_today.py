@@ -51,6 +51,7 @@ def test_a_repair_is_not_sent_with_the_first_parcels_number_unawares(shop, owner
     assert "which has arrived" in page.text
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize("path", ["/admin/", "/admin/board/"])
 def test_no_kind_of_machine_costs_a_query_of_its_own(shop, owner, path):
     """The rows are read with only some of their columns."""

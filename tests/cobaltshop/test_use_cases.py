@@ -62,6 +62,7 @@ def test_a_step_fails_loudly_without_the_lock(step):
         step()
 
 
+@pytest.mark.postgres
 def test_the_lock_is_not_held_after_a_use_case_fails(shop):
     order = shop.order()
 
@@ -77,6 +78,7 @@ def test_the_lock_is_not_held_after_a_use_case_fails(shop):
         edit_order(order.pk, shop.act)
 
 
+@pytest.mark.postgres
 def test_a_use_case_takes_the_lock_before_it_reads_anything(shop):
     order = shop.order()
     with CaptureQueriesContext(connection) as queries:

@@ -103,6 +103,7 @@ def download(client, address):
     return b"".join(client.get(address).streaming_content)
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize(
     ("address", "query"),
     list(zip(LISTS, ["q=Buyer+777", "stage__exact=assembly", "status__exact=fitted"], strict=True)),

@@ -134,6 +134,7 @@ def test_an_import_that_would_notify_too_many_customers_is_refused(monkeypatch):
     assert not Order.objects.exists()
 
 
+@pytest.mark.postgres
 @pytest.mark.slow
 def test_many_batches_replan_once_and_need_no_query_for_each_row(shop):
     shop.cards(3)
@@ -157,6 +158,7 @@ def test_a_failure_part_way_stores_nothing(shop, monkeypatch):
     assert not Order.objects.exists()
 
 
+@pytest.mark.postgres
 def test_what_changed_before_the_lock_was_taken_is_respected(shop):
     def meanwhile(step, done, total):
         if step == "Sizing":

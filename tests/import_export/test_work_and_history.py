@@ -135,6 +135,7 @@ def test_a_past_sale_tells_nobody_and_is_in_no_figure(shop, owner, api, client):
     assert issue_text(run_import(sheet(PAST | too_big), history=True)).count("differs") == 0
 
 
+@pytest.mark.postgres
 def test_a_return_finds_a_past_sale_by_its_serial(shop, owner, mail):
     run_import(sheet(PAST), history=True)
     sold = Build.objects.get()

@@ -9,7 +9,7 @@ from tests.journeys.person import PHONE, Person
 from tests.sale.selling import pdf_words, set_price, stock_the_catalogue
 from tests.support.shop import builds_of
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.postgres]
 
 
 def test_an_enquiry_becomes_three_machines_with_extras(shop, visit, sign_in, mail):

@@ -22,7 +22,7 @@ from notifications.models import Message
 from orders.models import Machine, Order
 from workshop.models import Role
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.postgres]
 
 
 @pytest.fixture(autouse=True)

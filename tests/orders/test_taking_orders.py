@@ -18,6 +18,7 @@ def changed(path, value):
     return body
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize(
     ("path", "value"),
     [
@@ -84,6 +85,7 @@ def test_a_mismatch_shows_in_the_admin_and_raises_a_call(shop, owner, item, flag
         assert flag in owner.get(f"/admin/{page}").text
 
 
+@pytest.mark.postgres
 def test_a_repeated_request_makes_one_order_and_a_reused_key_is_refused(api):
     key = {"Idempotency-Key": "k1"}
     first, second = (api.post(ORDERS, order_body(), headers=key).json() for _ in range(2))

@@ -93,17 +93,20 @@ def test_a_receipt_cannot_be_taken_back_once_it_is_used(shop, case):
     assert (fresh(delivery).received, fresh(case).on_hand) == (1, 0)
 
 
+@pytest.mark.postgres
 def test_the_database_refuses_a_count_below_zero(case):
     with pytest.raises(IntegrityError), transaction.atomic():
         Part.objects.update(on_hand=-1)
 
 
+@pytest.mark.postgres
 def test_the_ledger_cannot_be_rewritten(case):
     for change in (lambda: case.ledger.update(change=5), case.ledger.all().delete):
         with pytest.raises(Refused):
             change()
 
 
+@pytest.mark.postgres
 @pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_builders_who_start_at_once_do_not_share_one_case(shop, case):

@@ -34,6 +34,7 @@ def facts():
     )
 
 
+@pytest.mark.postgres
 def test_erasure_leaves_no_trace_in_any_column_and_keeps_the_sale(shop, customer):
     tables = {trace.partition(".")[0] for trace in traces()}
     assert tables >= {

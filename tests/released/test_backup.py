@@ -13,6 +13,8 @@ from rest_framework.test import APIClient
 from builds.models import Build
 from builds.stages import Stage
 
+pytestmark = pytest.mark.postgres
+
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/shop.backup"))
 
 

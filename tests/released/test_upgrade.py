@@ -22,7 +22,7 @@ from tests.support.pages import page, words
 from tests.support.shop import builds_of, messages
 from workshop.models import Workshop
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.postgres]
 
 
 @pytest.fixture(autouse=True)

@@ -18,7 +18,7 @@ from orders.models import Order, Webhook
 from tests.webshops.payloads import woocommerce, woocommerce_error
 from tests.webshops.webhooks import SECRET, send_webhook
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.postgres]
 
 
 @pytest.fixture(autouse=True)

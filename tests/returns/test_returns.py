@@ -197,6 +197,7 @@ def test_the_warranty_is_the_one_that_it_was_sold_with(shop, sold):
     assert not come_back(shop, sold).in_warranty
 
 
+@pytest.mark.postgres
 def test_staff_find_it_by_serial_and_see_its_deadlines(shop, sold, owner):
     assert str(sold) in owner.get("/admin/returns/return/", {"q": sold.card.serial}).text
     page = open_action(owner, sold, "return")

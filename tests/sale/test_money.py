@@ -165,6 +165,7 @@ def test_a_sheet_can_give_extras_and_say_that_it_is_paid(shop, heading, cell, pa
     assert (order.status, order.paid_amount, bool(order.paid_at)) == ("confirmed", paid, bool(paid))
 
 
+@pytest.mark.postgres
 def test_the_lists_of_what_is_not_invoiced_and_not_paid(shop, api, owner):
     def listed(what):
         found = api.get("/api/v1/orders/", {"to_settle": what}).json()["results"]

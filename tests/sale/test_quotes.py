@@ -315,6 +315,7 @@ def test_what_cannot_be_quoted_is_refused_with_the_reason(shop):
     assert not Quote.objects.exists()
 
 
+@pytest.mark.postgres
 def test_a_quote_is_found_by_its_number(shop):
     order = quoted(shop)
     assert search.order_ids(f"{order}-q1".lower()) == [order.pk]

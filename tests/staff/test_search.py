@@ -6,6 +6,8 @@ from orders.drafts import Contact
 from sizing.workload import parse_workload
 from tests.support.pages import words
 
+pytestmark = pytest.mark.postgres
+
 SEAN = {"name": "Seán O'Brien", "email": "sean.lab@example.com", "phone": "07700 900456"}
 
 

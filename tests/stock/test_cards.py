@@ -22,6 +22,7 @@ def cards_of(*orders):
     return [build.card and build.card.serial for order in orders for build in builds_of(order)]
 
 
+@pytest.mark.postgres
 def test_cards_go_oldest_first_and_a_cancelled_orders_is_passed_on(shop):
     first, second, third = shop.order(), shop.order(), shop.order()
     assert builds_of(first)[0].waiting_for == ["gpu"]
@@ -104,6 +105,7 @@ def test_a_mistyped_serial_is_corrected_and_a_card_that_never_was_is_struck_off(
     assert api.delete(f"/api/v1/gpus/{fitted.pk}/").status_code == 409
 
 
+@pytest.mark.postgres
 def test_the_database_itself_refuses_a_second_card_for_a_machine(shop):
     build, [spare] = shop.build(), shop.cards()
     with pytest.raises(IntegrityError):
@@ -142,6 +144,7 @@ def test_the_number_to_buy_does_not_count_on_an_overdue_delivery(shop):
     assert replace(cards.cover, weekly_use=0).order_now == 4
 
 
+@pytest.mark.postgres
 @pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_twenty_orders_confirmed_at_once_share_three_cards(shop):

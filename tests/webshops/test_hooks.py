@@ -15,6 +15,7 @@ def test_a_published_signature_is_accepted(shop, client):
     assert reply.status_code == 200
 
 
+@pytest.mark.postgres
 def test_a_webhook_is_stored_once_and_left_for_the_sweep(web):
     replies = [post(web.source, web.payload(), slash=slash) for slash in ("/", "")]
     assert [reply.status_code for reply in replies] == [200, 200]
@@ -43,6 +44,7 @@ def test_other_topics_are_answered_and_not_kept(web, topic):
     assert not Webhook.objects.exists()
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize("body", [b"", b"\0\xff<xml>", b"[1]", b"[" * 5000], ids=range(4))
 def test_a_signed_body_that_is_no_order_is_held_with_the_reason(web, body, owner):
     send_webhook(web.source, body)
@@ -75,6 +77,7 @@ def first_order_raises(shop, monkeypatch):
     return arrange
 
 
+@pytest.mark.postgres
 def test_a_webhook_that_raises_is_rolled_back_and_held_and_the_next_is_processed(
     first_order_raises,
 ):
@@ -83,6 +86,7 @@ def test_a_webhook_that_raises_is_rolled_back_and_held_and_the_next_is_processed
     assert (Webhook.objects.held().get().external_id, Order.objects.get().external_id) == ("1", "2")
 
 
+@pytest.mark.postgres
 def test_a_webhook_is_retried_after_a_database_error(first_order_raises):
     first_order_raises(OperationalError())
     with pytest.raises(OperationalError):

@@ -27,6 +27,7 @@ def correct(client, webhook, **changes):
 ABROAD = shopify()["shipping_address"] | {"country_code": "FR"}
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
@@ -130,6 +131,7 @@ def test_an_error_in_place_of_an_order_is_shown_each_time_it_comes(sales):
         assert not Webhook.objects.held().exists()
 
 
+@pytest.mark.postgres
 def test_rows_that_need_attention_come_first_in_the_inbox(sales):
     for number in (1, 2, 3, 4):
         postcode = "LS1" if number % 2 else "LS1 4AP"

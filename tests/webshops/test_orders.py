@@ -47,6 +47,7 @@ def test_an_unpaid_order_waits_and_is_confirmed_once_when_paid(web):
     assert (the_order().status, len(messages("confirmed"))) == ("confirmed", 1)
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize("typed", ["#1001", "1001", "Shopify #1001"])
 def test_staff_find_it_by_the_number_that_the_customer_knows(web, typed):
     web.sends()

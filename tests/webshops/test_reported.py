@@ -29,6 +29,7 @@ def test_shopifys_own_sample_is_known_by_its_name():
     assert str(Webhook.objects.get()) == "Shopify #9999"
 
 
+@pytest.mark.postgres
 def test_a_shopify_order_is_found_by_its_name_and_keeps_its_purchase_order():
     send("shopify-number-and-po")
     order = Order.objects.get()
