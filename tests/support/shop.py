@@ -1,23 +1,27 @@
 """Runs a shop through its workflows, on a clock that the test moves."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from django.utils import timezone
 
 from builds.models import Build, StressTest
-from builds.stages import Stage
+from builds.stages import ROUTE, Stage
 from cobaltshop.selectors.order_reader import order_reader
 from cobaltshop.workflows import building, catalogue, checking, dispatching, parts, placing, stock
 from cobaltshop.workflows.shop import change_settings
 from cobaltshop.workflows.sweeps import SWEEPS
+from cobaltshop.workflows.use_case import use_case
 from harness.samples import PARCEL, order_body
 from notifications.models import Call, Message
 from orders.drafts import Arrival
 from orders.models import Machine, Order
 from workshop.acts import Act
+from workshop.errors import Refused
 
 MONDAY = datetime(2027, 3, 1, 10, tzinfo=UTC)
+BEFORE_THE_TEST = ROUTE[: ROUTE.index(Stage.STRESS_TEST)]
 
 
 class Shop:
@@ -83,20 +87,27 @@ class Shop:
         return self.advance(builds_of(self.order(*items, **more))[0], at)
 
     def advance(self, build, to):
+        """Ends as `walk` does, but replans only once for the moves that come before the test."""
+        if (build := fresh(build)).stage in BEFORE_THE_TEST and build.stage != to:
+            # A refusal undoes them all. The walk then gets as far as it can, and meets it again.
+            with suppress(Refused):
+                _prepare(build, to, self.act)
+        return self.walk(build, to)
+
+    def walk(self, build, to):
+        """One use case for each move, as staff would make them."""
         while (build := fresh(build)).stage != to:
             self.step(build)
         return build
 
     def step(self, build):
-        machine = build.item.machine
         match build.stage:
             case Stage.QUEUED:
                 building.start(build.pk, self.act)
             case Stage.ASSEMBLY:
                 building.finish_assembly(build.pk, self.act)
             case Stage.MEMORY_CHECK:
-                figures = {"installed_gb": machine.ram_gb, "speed_mts": machine.memory_speed_mts}
-                checking.check_memory(build.pk, self.act, **figures)
+                checking.check_memory(build.pk, self.act, **_right_memory(build))
             case Stage.STRESS_TEST:
                 self.run_test(build, "passed")
             case Stage.FINAL_CHECK:
@@ -112,6 +123,27 @@ class Shop:
         test = fresh(build).running_test or checking.start_test(build.pk, self.act)
         self.wait(hours=hours)
         checking.record_result(test.pk, self.act, result=StressTest.Result(result))
+
+
+@use_case
+def _prepare(build, to, act):
+    """These moves share one instant, so their bodies can share one use case."""
+    moves = {
+        Stage.QUEUED: (building.start, {}),
+        Stage.ASSEMBLY: (building.finish_assembly, {}),
+        Stage.MEMORY_CHECK: (checking.check_memory, _right_memory(build)),
+    }
+    while build.stage != to and build.stage in moves:
+        move, values = moves[build.stage]
+        move.__wrapped__(build.pk, act, **values)
+        build = fresh(build)
+    if build.stage != to:
+        checking.start_test.__wrapped__(build.pk, act)
+
+
+def _right_memory(build):
+    machine = build.item.machine
+    return {"installed_gb": machine.ram_gb, "speed_mts": machine.memory_speed_mts}
 
 
 def fresh(record):

@@ -164,7 +164,7 @@ class AnyDay(RuleBasedStateMachine):
         self.mail.script.extend(["RCPT 451"] * 3 * outage)
         self.send()
         with suppress(Refused):
-            self.shop.advance(builds_of(order)[0], _reachable(at, order))
+            self.shop.walk(builds_of(order)[0], _reachable(at, order))
         if late:
             self.shop.move(on_order, expected_date=self.day(25))
             self.shop.wait(minutes=31)
@@ -321,7 +321,7 @@ class AnyDay(RuleBasedStateMachine):
         build = pick(Build.objects.exclude(stage__in=[Stage.CANCELLED, Stage.DELIVERED]), n)
         last = ROUTE.index(Stage.DELIVERED if build.is_shipped else Stage.DISPATCHED)
         to = ROUTE[min(ROUTE.index(build.stage) + steps, last)]
-        self.shop.advance(build, _reachable(to, build.order))
+        self.shop.walk(build, _reachable(to, build.order))
 
     @move(n=ONE, result=st.sampled_from(["failed", "interrupted"]))
     def test_goes_wrong(self, n, result):
@@ -379,7 +379,7 @@ class AnyDay(RuleBasedStateMachine):
     def dispatch_whole_order(self, n, boxes):
         order = pick(Order.objects, n)
         for build in Build.objects.open().filter(item__order=order):
-            self.shop.advance(build, Stage.READY)
+            self.shop.walk(build, Stage.READY)
         self.parcels += boxes
         numbers = [f"1550{self.parcels - box:010}" for box in range(boxes)]
         if order.items.count() <= 3:
@@ -447,6 +447,7 @@ class AnyDay(RuleBasedStateMachine):
             self.customer.is_up_to_date_on(build)
 
 
+@pytest.mark.early
 def test_every_message_and_page_is_true_whatever_happens(shop, mail, twilio, client):
     customers = []
     machine = seed(int(os.environ.get("TRUTH_SEED", 1)))(
