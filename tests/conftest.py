@@ -1,10 +1,9 @@
 import gc
 import os
-from importlib import import_module
+import shutil
 
 import pytest
 import time_machine
-from django.apps import apps
 from django.conf import settings as django_settings
 from django.core.cache import cache
 from django.test import Client
@@ -16,12 +15,40 @@ from rest_framework.test import APIClient
 from cobaltshop.workflows.shop import issue_token
 from harness.fakes import FakeMail, FakeTwilio
 from harness.servers import Postgres, Redis
+from tests.support.databases import migrate_once, open_the_shop
 from tests.support.needs import need, program
 from tests.support.shop import MONDAY, Shop
 from workshop.models import Role, User
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# At the default of 700, the collector would keep stopping to look at objects that are about to die.
+gc.set_threshold(50_000)
+
+IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
+
+
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    own_folder = tmp_path_factory.getbasetemp()
+    return migrate_once(own_folder.parent if IS_WORKER else own_folder)
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(request, django_db_keepdb, django_db_modify_db_settings):
+    """Gives each xdist worker a migrated SQLite file, which pytest-django is told to keep."""
+    database = django_settings.DATABASES["default"]
+    if not (IS_WORKER and "sqlite" in database["ENGINE"]):
+        return django_db_keepdb
+    shutil.copy(request.getfixturevalue("migrated_file"), database["TEST"]["NAME"])
+    return True
+
+
+@pytest.fixture
+def migrated(tmp_path, migrated_file):
+    """Spares `Deployment(tmp_path)` its migrations. A test of the first start does without."""
+    (tmp_path / "data").mkdir(mode=0o700)
+    shutil.copy(migrated_file, tmp_path / "data/shop.sqlite3")
 
 
 @pytest.fixture(autouse=True)
@@ -34,8 +61,7 @@ def forget():
 @pytest.fixture
 def shop(db):
     """A new shop at 10:00 on Monday 1 March 2027."""
-    # A test that commits ends by emptying every table, the migrations' rows included.
-    import_module("orders.migrations.0002_catalogue").open_the_shop(apps, None)
+    open_the_shop()
     with time_machine.travel(MONDAY, tick=False) as clock:
         yield Shop(clock)
 
@@ -112,7 +138,7 @@ def browser():
         launched.close()
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """Adds the marks that follow from a test's fixtures, before `-m` and xdist read them."""
     for item in items:
@@ -121,5 +147,10 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
         if {"django_assert_num_queries", "django_assert_max_num_queries"} & set(item.fixturenames):
             item.add_marker(pytest.mark.postgres)
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    yield
+    # A long test that began last would leave the other workers idle.
+    items.sort(key=lambda item: not item.get_closest_marker("early"))
     # Otherwise every full garbage collection walks all the imported modules and collected tests.
     gc.freeze()

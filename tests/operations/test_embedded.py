@@ -11,7 +11,7 @@ from harness.processes import Deployment
 from harness.samples import order_body
 from harness.servers import wait_for
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("migrated")]
 
 
 def test_kill_9_in_mid_send_and_mid_order_loses_nothing_and_repeats_nothing(tmp_path):

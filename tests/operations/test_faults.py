@@ -9,7 +9,7 @@ from benchmarks.drill.staff import SimulatedStaff
 from harness.servers import Postgres
 from tests.support.needs import need, program
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.early, pytest.mark.xdist_group("faults")]
 
 ORDERS = {
     faults.make_twilio_fail: 8,

@@ -31,6 +31,7 @@ def test_secrets_and_personal_data_are_masked(settings, said, logged):
     assert redact(said) == logged
 
 
+@pytest.mark.usefixtures("migrated")
 @pytest.mark.slow
 def test_gunicorn_logs_no_link_even_when_things_go_wrong(tmp_path):
     with Deployment(tmp_path, {"LOG_LEVEL": "INFO"}) as shop:
@@ -49,6 +50,7 @@ def test_gunicorn_logs_no_link_even_when_things_go_wrong(tmp_path):
         assert "hunter2" not in shop.output("web")
 
 
+@pytest.mark.usefixtures("migrated")
 @pytest.mark.slow
 def test_celery_logs_no_link_even_in_a_traceback(tmp_path, redis):
     with Deployment(tmp_path, {"REDIS_URL": redis.url, "LOG_LEVEL": "INFO"}) as shop:

@@ -25,6 +25,8 @@ def status_of(url, **more):
     return requests.get(url, timeout=10, **more).status_code
 
 
+@pytest.mark.early
+@pytest.mark.usefixtures("migrated")
 def test_uploads_that_stall_or_trickle_are_dropped_however_many_there_are(tmp_path):
     with Deployment(tmp_path) as shop:
         shop.serve()
@@ -41,6 +43,7 @@ def test_uploads_that_stall_or_trickle_are_dropped_however_many_there_are(tmp_pa
             wait_for(is_dropped, "the shop to hang up", seconds=3 * server.PATIENCE_S)
 
 
+@pytest.mark.usefixtures("migrated")
 def test_clients_that_never_read_their_replies_hold_no_thread(tmp_path):
     ask = b"GET /static/unfold/css/styles.css HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"
     with Deployment(tmp_path) as shop, ExitStack() as stack:
@@ -61,6 +64,7 @@ def test_a_download_is_given_longer_than_an_upload(unsent, being_served, silent_
     assert connection.has_timed_out(now=silent_s) == closed
 
 
+@pytest.mark.usefixtures("migrated")
 def test_customers_are_answered_while_every_change_waits_for_the_database(tmp_path):
     with Deployment(tmp_path) as shop, ThreadPoolExecutor(30) as pool:
         shop.serve()
@@ -78,6 +82,7 @@ def test_customers_are_answered_while_every_change_waits_for_the_database(tmp_pa
         assert len({order.result()["reference"] for order in waiting}) == 30
 
 
+@pytest.mark.early
 def test_a_change_that_waits_too_long_for_postgres_is_told_to_try_again(tmp_path, postgres):
     with Deployment(tmp_path, {"DATABASE_URL": (url := postgres.new_database())}) as shop:
         api = shop.api()
@@ -89,6 +94,7 @@ def test_a_change_that_waits_too_long_for_postgres_is_told_to_try_again(tmp_path
         assert api.get("orders/")["results"] == []
 
 
+@pytest.mark.usefixtures("migrated")
 def test_email_does_not_wait_for_a_twilio_that_hangs(tmp_path):
     with (
         FakeTwilio() as twilio,
@@ -106,6 +112,7 @@ def test_email_does_not_wait_for_a_twilio_that_hangs(tmp_path):
         assert len(twilio.texts) < len(by_text)
 
 
+@pytest.mark.usefixtures("migrated")
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_stopping_finishes_the_email_in_hand_and_starts_no_other(tmp_path, number):
     with FakeMail() as mail, Deployment(tmp_path, {"EMAIL_URL": mail.url}) as shop:
@@ -122,6 +129,7 @@ def test_stopping_finishes_the_email_in_hand_and_starts_no_other(tmp_path, numbe
             assert (statuses.fetchall(), len(mail.emails)) == ([("sent",), ("pending",)], 1)
 
 
+@pytest.mark.usefixtures("migrated")
 def test_a_second_serve_leaves_the_first_ones_address(tmp_path):
     with Deployment(tmp_path) as shop:
         shop.serve()

@@ -24,6 +24,7 @@ def printed(shop, pattern):
     return wait_for(lambda: re.search(pattern, shop.output("web")), "the logins")[1]
 
 
+@pytest.mark.usefixtures("migrated")
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_cookies_and_hsts_follow_the_public_address(tmp_path, scheme):
     with Deployment(tmp_path, {"PUBLIC_URL": f"{scheme}://shop.example.com"}) as shop:

@@ -105,6 +105,7 @@ def test_microsofts_refusal_of_passwords_says_what_to_do(send_through, certifica
 CONNECT = "from cobaltshop.celery import app; app.connection().ensure_connection(max_retries=0)"
 
 
+@pytest.mark.usefixtures("migrated")
 @pytest.mark.parametrize(
     ("kind", "query", "connects"),
     [
@@ -130,6 +131,7 @@ def test_redis_must_prove_who_it_is_to_celery_and_to_the_health_check(
     assert ("CERTIFICATE_VERIFY_FAILED" in celery.stderr) != connects
 
 
+@pytest.mark.usefixtures("migrated")
 def test_the_shop_works_behind_caddy_which_logs_no_tracking_link(tmp_path, authority, certificate):
     program("caddy")
     port, visitor = free_port(), requests.Session()

@@ -6,11 +6,10 @@ Buyer 4's dispatch was corrected, undone and made again. Buyer 5 cancelled one o
 Buyer 6's test was run by hand, and buyer 7's reported for itself. One more customer was erased.
 """
 
-from io import StringIO
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from django.core.management import call_command
 
 from builds.models import Build
 from cobaltshop.workflows import building, correspondence, dispatching, orders, privacy, stock
@@ -18,17 +17,25 @@ from cobaltshop.workflows.catalogue import change_machine
 from notifications.models import Message
 from orders.models import Event, Machine, Order
 from sizing.models import Sizing
+from tests.support.databases import restored
 from tests.support.pages import page, words
 from tests.support.shop import builds_of, messages
 from workshop.models import Workshop
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.postgres]
+pytestmark = [pytest.mark.slow, pytest.mark.postgres, pytest.mark.xdist_group("upgrade")]
+
+UPGRADED_AT = datetime(2027, 3, 4, 13, 41, tzinfo=UTC)
+
+
+@pytest.fixture(scope="module")
+def backup(django_db_setup, django_db_blocker):
+    with restored(Path(__file__).with_name("mishaps-1.0.backup"), UPGRADED_AT, django_db_blocker):
+        yield
 
 
 @pytest.fixture(autouse=True)
-def upgraded(shop):
-    shop.go_to(2027, 3, 4, 13, 41)
-    call_command("restore", Path(__file__).with_name("mishaps-1.0.backup"), stdout=StringIO())
+def upgraded(backup, shop):
+    shop.clock.move_to(UPGRADED_AT)
 
 
 def order_of(buyer):

@@ -5,26 +5,31 @@ mapped #1002's. #1003 has a mouse mat, and #1004 was cancelled. WooCommerce's #5
 checkout, and its last webhook is an error that was dismissed.
 """
 
-from io import StringIO
 from pathlib import Path
 
 import pytest
-from django.core.management import call_command
 
 from cobaltshop.selectors import search
 from cobaltshop.workflows import webshops
 from notifications.models import Message
 from orders.models import Order, Webhook
+from tests.support.databases import restored
+from tests.support.shop import MONDAY
 from tests.webshops.payloads import woocommerce, woocommerce_error
 from tests.webshops.webhooks import SECRET, send_webhook
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.postgres]
+pytestmark = [pytest.mark.slow, pytest.mark.postgres, pytest.mark.xdist_group("web_shops")]
+
+
+@pytest.fixture(scope="module")
+def backup(django_db_setup, django_db_blocker):
+    with restored(Path(__file__).with_name("web-shops-1.0.backup"), MONDAY, django_db_blocker):
+        yield
 
 
 @pytest.fixture(autouse=True)
-def upgraded(shop, settings):
+def upgraded(backup, shop, settings):
     settings.WOOCOMMERCE_WEBHOOK_SECRET = SECRET
-    call_command("restore", Path(__file__).with_name("web-shops-1.0.backup"), stdout=StringIO())
 
 
 def numbered(number):
