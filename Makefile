@@ -1,8 +1,13 @@
 # Needs only Python 3.11 to 3.13 and make. Pick an interpreter with: make demo PYTHON=python3.13
 PYTHON ?= python3
 BIN := .venv/bin
+# The install compiles nothing, so without bytecode every worker would compile Django again.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest
+# Tests go to workers one at a time, in order. Only those of one xdist_group stay together.
+SPREAD := --dist=loadgroup --no-loadscope-reorder
+WITH_POSTGRES := $(BIN)/python -m tests.support.with_postgres env
 
-.PHONY: demo run test test-quick lint bench drill
+.PHONY: demo run test test-quick test-postgres test-release lint bench drill
 
 demo: .venv/installed
 	$(BIN)/cobaltshop demo $(ARGS)
@@ -10,11 +15,21 @@ demo: .venv/installed
 run: .venv/installed
 	$(BIN)/cobaltshop serve $(ARGS)
 
+# Four workers even on two cores, because the tests of real servers spend minutes waiting.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(PYTEST) --numprocesses=4 $(SPREAD) $(ARGS)
 
 test-quick: .venv/installed-dev
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal -m "not slow" $(ARGS)
+	$(PYTEST) --numprocesses=auto --maxprocesses=4 --dist=worksteal -m "not slow" $(ARGS)
+
+test-postgres: .venv/installed-dev
+	$(WITH_POSTGRES) $(PYTEST) --numprocesses=auto --maxprocesses=4 $(SPREAD) -m postgres $(ARGS)
+
+test-release: export CI = true
+test-release: export TRUTH_EXAMPLES ?= 200
+test-release: .venv/installed-dev
+	$(PYTEST) --numprocesses=4 $(SPREAD) $(ARGS)
+	$(WITH_POSTGRES) $(PYTEST) --numprocesses=4 $(SPREAD) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
