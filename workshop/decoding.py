@@ -22,13 +22,16 @@ def decode(data: bytes, encoding: str = "", *, allow_junk: bool = False) -> Deco
     """
     if encoding:
         return Decoded(data.decode(encoding), encoding)
-    match = from_bytes(
+    likely = [*_LIKELY, "latin_1"] if allow_junk else [*_LIKELY]
+    matches = from_bytes(
         data,
-        cp_isolation=[*_LIKELY, "latin_1"] if allow_junk else [*_LIKELY],
+        cp_isolation=likely,
         threshold=math.inf if allow_junk else 1.0,
         # A cell that happens to say "charset=" declares nothing about the file.
         preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    )
+    if not matches:
         raise UnicodeError("The bytes are not text in any likely encoding.")
+    # Their own ranking would read valid UTF-8 as Windows-1252 if its only odd letter were a "€".
+    match = min(matches, key=lambda each: likely.index(each.encoding))
     return Decoded(str(match), _LIKELY.get(match.encoding, match.encoding))
