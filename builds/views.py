@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from builds.queries import certificates
 from burnin import bundle
 from cobaltshop.selectors import records
-from cobaltshop.web.pages import by_secret_link, page
+from cobaltshop.web.public import by_secret_link, page
 from orders.models import Order
 
 _bundle = cache(bundle.build)

@@ -6,7 +6,7 @@ urlpatterns = [
     path("", include("cobaltshop.web.urls")),
     path("api/v1/", include("cobaltshop.api.urls")),
     path("admin/", site.urls),
-    path("hooks/", include("cobaltshop.hooks.urls")),
+    path("hooks/", include("cobaltshop.web.hook_urls")),
 ]
 
 handler404 = "cobaltshop.web.errors.not_found"

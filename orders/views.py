@@ -8,7 +8,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
-from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit
+from cobaltshop.web.public import by_secret_link, customers_act, form_page, over_rate_limit
 from cobaltshop.workflows import quotes
 from notifications.models import Call
 from notifications.queries import ringing

@@ -8,7 +8,13 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from cobaltshop.web.csrf import works_without_cookies
-from cobaltshop.web.pages import build_at, by_secret_link, customers_act, form_page, over_rate_limit
+from cobaltshop.web.public import (
+    build_at,
+    by_secret_link,
+    customers_act,
+    form_page,
+    over_rate_limit,
+)
 from cobaltshop.workflows import returns
 from orders.models import Order
 from returns import rules

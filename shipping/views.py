@@ -6,7 +6,7 @@ from django.views.decorators.http import require_http_methods
 
 from builds.stages import Stage
 from cobaltshop.web.csrf import works_without_cookies
-from cobaltshop.web.pages import build_at, by_secret_link, customers_act, page
+from cobaltshop.web.public import build_at, by_secret_link, customers_act, page
 from cobaltshop.workflows import dispatching
 from orders.models import Order
 

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods
 from builds.queries.lead_time import current_lead_time
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
-from cobaltshop.web.pages import by_secret_link, customers_act, form_page, over_rate_limit, page
+from cobaltshop.web.public import by_secret_link, customers_act, form_page, over_rate_limit, page
 from cobaltshop.workflows import calls, sizing
 from orders.drafts import Contact
 from orders.models import Order, OrderItem

@@ -1,1 +1,1 @@
-"""The staff's side of the shop. It reads freely, and changes things only through workflows."""
+"""The staff's site, and the one view behind every button. Each app adds its own pages."""

@@ -4,20 +4,10 @@ from importlib import import_module
 
 from cobaltshop.admin.site import site
 
-for module in [
-    "workshop.admin",
-    "orders.admin",
-    "sizing.admin",
-    "stock.admin",
-    "notifications.admin",
-    "builds.admin",
-    "shipping.admin",
-    "returns.admin",
-    "cobaltshop.admin.pages.dashboards",
-    "cobaltshop.admin.pages.import_page",
-    "cobaltshop.admin.action_view",
-    "cobaltshop.pages.report",
-]:
+_APPS = ("workshop", "orders", "sizing", "stock", "notifications", "builds", "shipping", "returns")
+_OWN = ("admin.action_view", "pages.today", "pages.search", "pages.importing", "pages.report.page")
+
+for module in [*(f"{app}.admin" for app in _APPS), *(f"cobaltshop.{name}" for name in _OWN)]:
     import_module(module)
 
 __all__ = ["site"]

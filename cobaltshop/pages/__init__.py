@@ -1,0 +1,1 @@
+"""Pages that assemble the parts of several apps."""

@@ -1,1 +1,1 @@
-"""Queries that span the apps. Nothing here writes, decides or words anything."""
+"""The reads that several features share. Nothing here writes."""

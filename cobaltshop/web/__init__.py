@@ -1,1 +1,1 @@
-"""The pages that customers see. They all work without JavaScript."""
+"""What the public pages have in common, and their addresses."""

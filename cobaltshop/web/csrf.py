@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from cobaltshop import kept_forms
-from cobaltshop.web.pages import is_echoed, page
+from cobaltshop.web.public import is_echoed, page
 
 View = Callable[..., HttpResponse]
 

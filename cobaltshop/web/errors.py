@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.views import defaults
 
 from cobaltshop import disk
-from cobaltshop.web.pages import page
+from cobaltshop.web.public import page
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,7 +1,8 @@
 from django.urls import path, re_path
 
 from builds import views as build_views
-from cobaltshop.web import health, home, tracking
+from cobaltshop.pages import home, tracking
+from cobaltshop.web import health
 from notifications import views as notification_views
 from orders import views as order_views
 from returns import views as return_views

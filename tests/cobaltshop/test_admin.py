@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from builds.stages import Stage
-from cobaltshop.presenters.report import report
+from cobaltshop.pages.report.promises import report
 from cobaltshop.workflows import building, orders
 from cobaltshop.workflows.sweeps import SWEEPS, Sweep, run_sweep
 from harness.samples import UNDERSIZED

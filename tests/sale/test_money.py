@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from builds.stages import Stage
-from cobaltshop.presenters.sales_report import sales_report
+from cobaltshop.pages.report.sales import sales_report
 from cobaltshop.workflows import dispatching, extras, money, orders, privacy, quotes, stock
 from cobaltshop.workflows.imports import ImportOptions, import_orders
 from harness.samples import COBALT, MAX, PARCEL

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from builds.models import Build
-from cobaltshop.presenters.today import Today
+from cobaltshop.pages.today import Today
 from cobaltshop.selectors import records, search
 from cobaltshop.workflows import catalogue, money, orders, placing, quotes, sizing
 from harness.samples import COBALT, MAX, UNDERSIZED

@@ -7,7 +7,7 @@ import pytest
 from builds.queries import certificates
 from builds.stages import Stage
 from cobaltshop.demo import bench
-from cobaltshop.presenters.report import report
+from cobaltshop.pages.report.promises import report
 from cobaltshop.workflows import building, calls, orders, sizing
 from cobaltshop.workflows.catalogue import change_machine
 from harness.samples import COBALT, INFERENCE_8B, OFFLOAD_3B, OFFLOAD_30B, UNDERSIZED

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from cobaltshop.admin.site import site
-from cobaltshop.presenters.report import report
-from cobaltshop.presenters.sales_report import sales_report
+from cobaltshop.pages.report.promises import report
+from cobaltshop.pages.report.sales import sales_report
 from workshop.models import Role, Workshop
 
 PERIODS = {"30": 30, "90": 90, "365": 365}
@@ -21,7 +21,7 @@ def report_page(request: HttpRequest) -> HttpResponse:
     charts = [*report(since, now, Workshop.objects.get().calendar), *sales_report(since, now)]
     return site.show(
         request,
-        "admin/shop/report.html",
+        "pages/report.html",
         "Report",
         charts=charts,
         days=days,

@@ -1,37 +1,15 @@
-"""The pages that staff keep open all day."""
+"""The search box."""
 
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 
 from builds.models import Build
 from cobaltshop.admin import links
 from cobaltshop.admin.site import site, staff
-from cobaltshop.presenters import today
 from cobaltshop.selectors import search
 from orders.models import Order
-from stock.queries import buying
-from stock.queries.levels import stock_levels
-from workshop.calendar import local_date, spoken
-from workshop.models import Workshop
-
-
-@site.page("", "index", None)
-def today_page(request: HttpRequest) -> HttpResponse:
-    shop, now = Workshop.objects.get(), timezone.now()
-    day = local_date(now)
-    cards, *parts = buying.advice(shop, levels := stock_levels(day), now)
-    shown = {
-        "shop": shop,
-        "today": today.Today(shop, now),
-        "levels": levels,
-        "deliveries": [each for each in levels.deliveries if each.expected_date <= day],
-        "to_buy": cards.cover.order_now,
-        "running_out": [each for each in parts if each.cover.runs_out],
-    }
-    return site.show(request, "admin/shop/today.html", f"Today, {spoken(day)}", **shown)
 
 
 @site.page("search/", "search", None)

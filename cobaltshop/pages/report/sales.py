@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 
-from cobaltshop.presenters.report import Chart, share
+from cobaltshop.pages.report.chart import Chart, share
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_for, bill_of
 from orders.models import Order, Quote

@@ -1,3 +1,5 @@
+"""The addresses that providers and web shops call."""
+
 from django.urls import path, re_path
 
 from notifications import hooks as notification_hooks

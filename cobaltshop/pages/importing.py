@@ -212,5 +212,5 @@ def _watched(request: HttpRequest) -> Upload:
 
 def _show(request: HttpRequest, form: ImportForm, **context: Any) -> HttpResponse:
     return site.show(
-        request, "admin/shop/import.html", "Import", form=form, watch=token_hex(8), **context
+        request, "pages/import.html", "Import", form=form, watch=token_hex(8), **context
     )

@@ -1,4 +1,4 @@
-"""The Today page and the Board: what needs doing now."""
+"""The Today page: what needs doing now."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -6,11 +6,14 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
 from builds.models import Build
 from builds.risks import PAST_CONSUMER_LIMIT
 from builds.stages import Stage
 from cobaltshop import disk
+from cobaltshop.admin.site import site
 from cobaltshop.selectors import attention, records
 from notifications.models import Call, Message
 from notifications.queries import call_lists
@@ -19,10 +22,29 @@ from orders.models import Order, Quote, Webhook
 from returns.models import Return
 from shipping.models import WriteBack
 from stock.models import Card
-from workshop.calendar import local_date
+from stock.queries import buying
+from stock.queries.levels import stock_levels
+from workshop.calendar import local_date, spoken
 from workshop.declarations.panel import Shown
 from workshop.models import SweepRun, Workshop
 from workshop.queries import set_up
+
+
+@site.page("", "index", None)
+def today_page(request: HttpRequest) -> HttpResponse:
+    shop, now = Workshop.objects.get(), timezone.now()
+    day = local_date(now)
+    cards, *parts = buying.advice(shop, levels := stock_levels(day), now)
+    shown = {
+        "shop": shop,
+        "today": Today(shop, now),
+        "levels": levels,
+        "deliveries": [each for each in levels.deliveries if each.expected_date <= day],
+        "to_buy": cards.cover.order_now,
+        "running_out": [each for each in parts if each.cover.runs_out],
+    }
+    return site.show(request, "pages/today.html", f"Today, {spoken(day)}", **shown)
+
 
 # Each list stops here, and its own page shows the rest.
 MOST_SHOWN = 12

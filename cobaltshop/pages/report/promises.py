@@ -1,8 +1,7 @@
 """How well the shop has kept its promises."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 from statistics import median
@@ -10,6 +9,7 @@ from statistics import median
 from builds.models import Build, StressTest
 from builds.queries import track_record
 from builds.stages import OPEN, Stage
+from cobaltshop.pages.report.chart import Chart, share
 from returns.models import Return
 from returns.queries import cause_of
 from sizing.models import Sizing
@@ -17,22 +17,6 @@ from workshop.calendar import Calendar, local_date
 
 HOUR = timedelta(hours=1)
 LONGEST_SHOWN = 10
-
-
-@dataclass(frozen=True)
-class Chart:
-    """A headline figure, and the bars behind it."""
-
-    title: str
-    figure: str
-    about: str
-    values: Mapping[str, float]
-    in_pounds: bool = False
-
-    @property
-    def bars(self) -> list[tuple[str, float, float]]:
-        most = max(self.values.values(), default=0) or 1
-        return [(label, value, 100 * value / most) for label, value in self.values.items()]
 
 
 def report(since: datetime, now: datetime, calendar: Calendar) -> list[Chart]:
@@ -46,10 +30,6 @@ def report(since: datetime, now: datetime, calendar: Calendar) -> list[Chart]:
         _mismatches(since),
         _returns(since, len(builds)),
     ]
-
-
-def share(part: int, whole: int) -> str:
-    return f"{part / whole:.0%}" if whole else "No data"
 
 
 def _promises(dispatched: Sequence[Build], overdue: Sequence[Build], calendar: Calendar) -> Chart:

@@ -1,23 +1,43 @@
-"""An order's own pages. The secret in the address is the only key to them."""
+"""A customer's tracking page, and the form that sends its link again."""
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from cobaltshop.presenters import tracking
+from cobaltshop.pages import progress
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
-from cobaltshop.web.forms import FindOrderForm
-from cobaltshop.web.pages import by_secret_link, form_page, over_rate_limit, page
+from cobaltshop.web.public import by_secret_link, form_page, over_rate_limit, page
 from cobaltshop.workflows import orders
 from notifications.queries.link_requests import MOST_ORDERS, LinkRequest
 from orders.models import Order
+from orders.references import parse_reference
 from orders.views import quote_page
 from returns import queries as return_queries
 from returns.messages import news_of
 from shipping.queries import shipments
 from workshop import limits
+from workshop.emails import parse_email
+from workshop.forms import ParsedField, ShopForm
 from workshop.models import Workshop
+from workshop.phones import parse_phone
+
+
+def _email_or_phone(typed: str) -> str:
+    if typed.upper().startswith("CB") and "@" not in typed:
+        raise ValueError("Put the reference in the box below, and your email or mobile here.")
+    return parse_email(typed) if "@" in typed else parse_phone(typed)
+
+
+class FindOrderForm(ShopForm):
+    contact = ParsedField(
+        _email_or_phone,
+        label="The email address or mobile number on the order",
+        max_length=254,
+    )
+    reference = ParsedField(
+        parse_reference, label="Order reference (optional)", required=False, max_length=20
+    )
 
 
 @require_safe
@@ -28,19 +48,19 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     shop = Workshop.objects.get()
     records.prefetch_machines(order)
     came_back = return_queries.of_order(order)
-    machines = tracking.machines(order, came_back, shop, timezone.now())
+    machines = progress.machines(order, came_back, shop, timezone.now())
     response = page(
         request,
-        "web/order.html",
+        "pages/tracking.html",
         shop=shop,
         order=order,
         machines=machines,
         returns=[
             (each, news_of(each, shop, in_brief=True), news_of(each, shop))
-            for each in tracking.returns_to_show(came_back)
+            for each in progress.returns_to_show(came_back)
         ],
         other_boxes=shipments.other_boxes(order),
-        calls=tracking.calls(order, machines),
+        calls=progress.calls(order, machines),
     )
     response["Referrer-Policy"] = "no-referrer"
     return response
@@ -51,7 +71,7 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
 def find_order(request: HttpRequest) -> HttpResponse:
     form = FindOrderForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
-        return form_page(request, "web/find_order.html", form)
+        return form_page(request, "pages/find_order.html", form)
     if refusal := over_rate_limit(request, limits.FORMS_PER_VISITOR):
         return refusal
     asked = form.cleaned_data
@@ -59,8 +79,8 @@ def find_order(request: HttpRequest) -> HttpResponse:
     if answer is LinkRequest.NOT_A_MOBILE:
         why = "We can text only UK mobiles. Enter the order's email address, or call us."
         form.add_error("contact", why)
-        return form_page(request, "web/find_order.html", form)
+        return form_page(request, "pages/find_order.html", form)
     per_day = limits.LINKS_PER_CUSTOMER.times
     return page(
-        request, "web/find_order.html", answer=answer, most_orders=MOST_ORDERS, per_day=per_day
+        request, "pages/find_order.html", answer=answer, most_orders=MOST_ORDERS, per_day=per_day
     )

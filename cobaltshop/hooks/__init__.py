@@ -1,1 +1,0 @@
-"""Webhooks from outside services. Each checks its signature before it reads anything."""
