@@ -27,6 +27,13 @@ class Stage(StrEnum):
 ROUTE = tuple(stage for stage in Stage if stage is not Stage.CANCELLED)
 OPEN = ROUTE[: ROUTE.index(Stage.DISPATCHED)]
 SHIPPED = (Stage.DISPATCHED, Stage.DELIVERED)
+# A check that is recorded names its card, so after these a change of card voids the checks.
+BEFORE_ANY_CHECK = (Stage.QUEUED, Stage.ASSEMBLY, Stage.MEMORY_CHECK)
+STARTED_NOT_PASSED = (Stage.ASSEMBLY, Stage.MEMORY_CHECK, Stage.STRESS_TEST)
+PASSED = (Stage.FINAL_CHECK, Stage.READY)
+BEING_WORKED_ON = (*STARTED_NOT_PASSED, Stage.FINAL_CHECK)
+# A machine waits for an agreed date only in these. One that is half built is finished first.
+AT_REST = (Stage.QUEUED, Stage.READY)
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,8 @@ class WriteBack(models.Model):
         FAILED = "failed"
         DISMISSED = "dismissed"
 
+    UNFINISHED = (Status.PENDING, Status.FAILED)
+
     shipment = models.OneToOneField(Shipment, models.PROTECT, related_name="write_back")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     reason = models.TextField(blank=True)

@@ -100,7 +100,7 @@ def correct_serial(card: Card, typed: str) -> None:
 
 def delete_mistaken_card(card: Card) -> None:
     """For a card that was entered but never existed."""
-    if card.status not in (Card.Status.FREE, Card.Status.RESERVED):
+    if card.status not in Card.UNFITTED:
         raise Refused(f"Card {card} is {card.status}, so it cannot be a mistake.")
     try:
         card.delete()

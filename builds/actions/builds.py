@@ -8,7 +8,7 @@ from django import forms
 from builds import serializers, stages
 from builds.models import Build, MemoryCheck
 from builds.rules import card_swaps
-from builds.stages import Move, Stage
+from builds.stages import PASSED, Move, Stage
 from cobaltshop.admin.links import action_page, page_of
 from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import CountedParts
@@ -137,7 +137,7 @@ def _swap_warning(other: Build | None) -> str:
 
 def checks_lost(build: Build) -> str:
     """What changing one of the machine's parts would throw away."""
-    if build.stage in (Stage.FINAL_CHECK, Stage.READY):
+    if build.stage in PASSED:
         lost = "has passed its 24-hour test. The pass will no longer count"
     elif build.running_test:
         lost = "is on the test bench. The test will be stopped"

@@ -45,7 +45,7 @@ def date_notice(shop: Workshop, order: Order, last_delay: Message | None) -> Con
 
 def _last_delay_told(message: Message, order: Order) -> Message | None:
     """The delay notice that this one follows. An unsaved message has no recipient yet."""
-    theirs = order.messages.filter(kind__in=dates_told.DATE_NOTICES).customer_may_know_of()
+    theirs = order.messages.filter(kind__in=Message.DATE_NOTICES).customer_may_know_of()
     if message.pk:
         theirs = theirs.filter(recipient=message.recipient).exclude(pk=message.pk)
     last = theirs.first()

@@ -1,5 +1,5 @@
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Self
+from typing import Self
 from urllib.parse import quote
 
 from django.conf import settings
@@ -8,6 +8,7 @@ from django.db import models
 from builds import stages
 from builds.carriers import CARRIERS, LONGEST_NAME
 from builds.delays import Delays
+from builds.models.checks import Check, MemoryCheck, StressTest
 from builds.promise_record import PromiseRecord
 from builds.specification import Specification
 from builds.stages import Move, Stage
@@ -15,9 +16,6 @@ from orders.models import Order, OrderItem
 from stock.models import Card, card_of
 from workshop.calendar import local_date
 from workshop.models import Permanent, PermanentQuerySet
-
-if TYPE_CHECKING:
-    from builds.models.checks import MemoryCheck, StressTest
 
 
 class BuildQuerySet(PermanentQuerySet["Build"]):
@@ -214,28 +212,28 @@ class Build(Permanent):
         return ""
 
     @property
-    def latest_memory_check(self) -> "MemoryCheck | None":
+    def latest_memory_check(self) -> MemoryCheck | None:
         checks = self.memory_checks.all() if self.is_started else []
         return max(checks, key=lambda check: check.pk, default=None)
 
     @property
-    def latest_test(self) -> "StressTest | None":
+    def latest_test(self) -> StressTest | None:
         tests = self.tests.all() if self.is_started else []
         return max(tests, key=lambda test: test.pk, default=None)
 
     @property
-    def running_test(self) -> "StressTest | None":
+    def running_test(self) -> StressTest | None:
         test = self.latest_test if self.stage == Stage.STRESS_TEST else None
         return test if test and test.is_running else None
 
     @property
-    def lost_run(self) -> "StressTest | None":
+    def lost_run(self) -> StressTest | None:
         """The last run, if it ended without a pass and the machine is waiting to run again."""
         test = self.latest_test if self.stage == Stage.STRESS_TEST else None
         return test if test and test.was_lost and test.revision == self.revision else None
 
     @property
-    def result_to_undo(self) -> "StressTest | None":
+    def result_to_undo(self) -> StressTest | None:
         """A result that a person entered can be taken back. One from the evidence cannot."""
         return self.lost_run if self.lost_run and self.lost_run.by_hand else None
 
@@ -243,7 +241,11 @@ class Build(Permanent):
     def is_proven(self) -> bool:
         """Both checks passed, on the parts that are fitted now."""
         checks = self.latest_memory_check, self.latest_test
-        return all(check and check.proves(self) for check in checks)
+        return all(check and self.is_proved_by(check) for check in checks)
+
+    def is_proved_by(self, check: Check) -> bool:
+        card_id = self.card.pk if self.card else None
+        return check.passed and (check.revision, check.card_id) == (self.revision, card_id)
 
     @property
     def courier(self) -> str:

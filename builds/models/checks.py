@@ -3,7 +3,6 @@ from typing import Self
 
 from django.db import models
 
-from builds.models.build import Build
 from builds.stages import TEST_LENGTH
 from stock.models import Card
 from workshop.models import Permanent, PermanentManager, PermanentQuerySet
@@ -36,13 +35,9 @@ class Check(Permanent):
     def problems(self) -> list[str]:
         return [finding["text"] for finding in self.findings if finding["outcome"] != "clean"]
 
-    def proves(self, build: Build) -> bool:
-        card_id = build.card.pk if build.card else None
-        return self.passed and (self.revision, self.card_id) == (build.revision, card_id)
-
 
 class MemoryCheck(Check):
-    build = models.ForeignKey(Build, models.PROTECT, related_name="memory_checks")
+    build = models.ForeignKey("builds.Build", models.PROTECT, related_name="memory_checks")
     checked_at = models.DateTimeField()
     profile = models.TextField(blank=True)
     dmidecode = models.TextField(blank=True)
@@ -61,7 +56,7 @@ class StressTestQuerySet(PermanentQuerySet["StressTest"]):
 class StressTest(Check):
     """One run. It has no result, and keeps its bench, until someone or something ends it."""
 
-    build = models.ForeignKey(Build, models.PROTECT, related_name="tests")
+    build = models.ForeignKey("builds.Build", models.PROTECT, related_name="tests")
     bench = models.PositiveSmallIntegerField()
     started_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True, blank=True)

@@ -15,15 +15,14 @@ from builds.planning.kits import CARD, Kit, share_out
 from builds.planning.supplies import HORIZON, IN_STOCK, NONE_DUE, Unit
 from builds.planning.together import wait_for_the_last
 from builds.planning.values import Booking, Capacity, Job, Slot, Stock, Supply
-from builds.stages import TEST_LENGTH, Stage
+from builds.stages import BEING_WORKED_ON, TEST_LENGTH, Stage
 from workshop.calendar import DAY, Calendar, local_date
 from workshop.errors import Invalid
 
 EARLIEST_DAY = 3
-STEPS = (Stage.ASSEMBLY, Stage.MEMORY_CHECK, Stage.STRESS_TEST, Stage.FINAL_CHECK)
 STEPS_LEFT = {
-    Stage.QUEUED: STEPS,
-    **{step: STEPS[n:] for n, step in enumerate(STEPS)},
+    Stage.QUEUED: BEING_WORKED_ON,
+    **{step: BEING_WORKED_ON[n:] for n, step in enumerate(BEING_WORKED_ON)},
     Stage.READY: (),
 }
 
@@ -88,7 +87,7 @@ class Route:
     def priority(self) -> tuple[int, bool]:
         """The nearest to done go first, and of those the ones in a builder's hands already."""
         if self.job.stage == Stage.QUEUED:
-            return len(STEPS) + 1, False
+            return len(BEING_WORKED_ON) + 1, False
         return len(self.steps), bool(self.test) or self.begins_again
 
 
@@ -109,7 +108,7 @@ class Floor:
         self._book_days_off()
 
     def admit(self, job: Job, kit: Kit) -> Route:
-        route = Route(job, kit.card, *kit.last_part, kit, STEPS, self.clock.start)
+        route = Route(job, kit.card, *kit.last_part, kit, BEING_WORKED_ON, self.clock.start)
         if not route.begins_again:
             route.steps = STEPS_LEFT[job.stage]
         if job.has_card and job.bench and job.test_started_at:
@@ -191,7 +190,7 @@ class Floor:
             ends_at = self.clock.instant(route.ready)
         if bench <= len(self.benches):
             self.benches[bench - 1].book(0, route.ready)
-        route.steps = STEPS if route.begins_again else STEPS_LEFT[Stage.FINAL_CHECK]
+        route.steps = BEING_WORKED_ON if route.begins_again else STEPS_LEFT[Stage.FINAL_CHECK]
         route.test = Booking("bench", bench, Stage.STRESS_TEST, started_at, ends_at)
         route.bookings.append(route.test)
 

@@ -12,11 +12,6 @@ from orders.models import Order
 
 Alert, Kind, Status = Message.Alert, Message.Kind, Message.Status
 
-# These turn into one another, according to whether any machine is late when they go.
-DATE_NOTICES = (Kind.SCHEDULED, Kind.DELAYED)
-# Each of these gives the date of every machine on the order that is still in the shop.
-WITH_DATES = (Kind.CONFIRMED, Kind.SWITCHED, Kind.REPAIR, *DATE_NOTICES)
-
 
 def dates_of(order: Order) -> dict[str, str | None]:
     """What `Message.dates` is for a message that is written now."""
@@ -58,7 +53,7 @@ def has_missed_news(message: Message, order: Order) -> bool:
 
 def told_before(message: Message, order: Order) -> list[Message]:
     """Messages with dates that its recipient may know of, newest first."""
-    theirs = order.messages.filter(kind__in=WITH_DATES, recipient=message.recipient)
+    theirs = order.messages.filter(kind__in=Message.WITH_DATES, recipient=message.recipient)
     return list(theirs.exclude(pk=message.pk).customer_may_know_of().defer("body", "html"))
 
 
@@ -67,7 +62,7 @@ def gave_the_latest_dates(message: Message) -> bool:
     if not message.dates:
         return False
     newer = Message.objects.filter(order=message.order_id, written_at__gt=message.written_at)
-    return not newer.filter(kind__in=WITH_DATES).may_have_arrived().exists()
+    return not newer.filter(kind__in=Message.WITH_DATES).may_have_arrived().exists()
 
 
 def orders_with_delays() -> QuerySet[Order]:
@@ -77,7 +72,8 @@ def orders_with_delays() -> QuerySet[Order]:
 
 def last_delays_told(orders: Iterable[Order]) -> dict[int, Message]:
     """By order id, for those whose latest news of their dates was of a delay."""
-    kinds = [Message.Kind.SCHEDULED, Message.Kind.DELAYED]
-    told = Message.objects.filter(order__in=list(orders), kind__in=kinds).customer_may_know_of()
+    told = Message.objects.filter(
+        order__in=list(orders), kind__in=Message.DATE_NOTICES
+    ).customer_may_know_of()
     latest = {m.order_id or 0: m for m in reversed(told.only("order", "kind", "dates", "status"))}
     return {pk: message for pk, message in latest.items() if message.kind == Message.Kind.DELAYED}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from builds.delays import Cause
 from builds.models import Build
 from builds.planning import reasons
-from builds.stages import Stage
+from builds.stages import STARTED_NOT_PASSED, Stage
 
 _PAST = {
     Cause.LATE_CARD: "we had to wait longer than planned for its graphics card",
@@ -34,7 +34,6 @@ _REWORK = {
     Cause.MODEL_SWITCHED: "the model was changed",
 }
 _WAITS = {"part": Cause.LATE_PART, "date": Cause.ASKED_TO_WAIT, "together": Cause.TOGETHER}
-_BEFORE_A_PASS = (Stage.ASSEMBLY, Stage.MEMORY_CHECK, Stage.STRESS_TEST)
 
 
 def why_late(build: Build) -> str:
@@ -60,7 +59,7 @@ def _ongoing(build: Build) -> dict[Cause, str]:
     if not build.is_open:
         return {}
     ongoing = {}
-    if build.stage in _BEFORE_A_PASS and build.revision > 1:
+    if build.stage in STARTED_NOT_PASSED and build.revision > 1:
         rework, needs = build.delays.rework, "built and " * (build.stage == Stage.ASSEMBLY)
         ongoing[rework] = f"{_REWORK[rework]}, so the machine has to be {needs}checked again"
     if build.stage == Stage.STRESS_TEST and _has_lost_a_run(build):

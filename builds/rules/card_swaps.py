@@ -1,16 +1,13 @@
 """When a build may have a card that was set aside for another."""
 
 from builds.models import Build
-from builds.stages import Stage
+from builds.stages import BEFORE_ANY_CHECK
 from orders.models import Event
 from stock.models import Card
 
-# After these, a check has been recorded against the card, so changing it voids the checks.
-_BEFORE_ANY_CHECK = (Stage.QUEUED, Stage.ASSEMBLY, Stage.MEMORY_CHECK)
-
 
 def may_scan_card(build: Build) -> bool:
-    return build.stage in _BEFORE_ANY_CHECK
+    return build.stage in BEFORE_ANY_CHECK
 
 
 def refusal(build: Build, card: Card, holder: Build | None, *, used: bool = False) -> str:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from builds.stages import Stage
+from builds.stages import STARTED_NOT_PASSED, Stage
 from cobaltshop.import_export import addresses
 from cobaltshop.import_export.catalogue import NOT_A_MACHINE, Catalogue
 from cobaltshop.import_export.options import ImportOptions
@@ -17,7 +17,6 @@ from cobaltshop.import_export.progress import (
     CONFIRMED,
     PAID,
     RECEIVED,
-    STARTED,
     ProgressReader,
     RowStatus,
     SheetMachine,
@@ -181,7 +180,9 @@ class OrderRows:
             self.issues.add_cell_problem(here[-1].row, "status", why)
         is_unpaid = payment not in (None, "yes")
         is_sure = (
-            self.options.confirm or is_ticked or statuses & {CONFIRMED, Stage.DISPATCHED, *STARTED}
+            self.options.confirm
+            or is_ticked
+            or statuses & {CONFIRMED, Stage.DISPATCHED, *STARTED_NOT_PASSED}
         )
         if payment == "yes" or (PAID in statuses and payment in (None, BLANK)):
             return bool(is_sure) or is_ticked is None or RECEIVED not in statuses, True

@@ -8,7 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from builds.carriers import CARRIERS, LONGEST_NAME, OTHER, Parcel, normalise_tracking_number
-from builds.stages import Stage
+from builds.stages import STARTED_NOT_PASSED, Stage
 from stock.serials import parse_serial
 from workshop.calendar import local_date
 from workshop.sheets import cells, dates
@@ -18,7 +18,6 @@ from workshop.text import clean_line
 
 RECEIVED, CONFIRMED, PAID, HELD = "received", "confirmed", "paid", "held"
 BLANK = "blank"
-STARTED = (Stage.ASSEMBLY, Stage.MEMORY_CHECK, Stage.STRESS_TEST)
 FINISHED = (Stage.DISPATCHED, Stage.CANCELLED)
 _TICKS = ("\u2713", "\u2714", "\u2611")
 _YES, _NO = f"yes, y, true, 1, {', '.join(_TICKS)}", "no, n, false, 0, not yet, \u2717, \u2718"
@@ -238,8 +237,8 @@ class ProgressReader:
         if of.status == Stage.DISPATCHED:
             left_at, parcel = self._left_at(of, placed_at), self._parcel(row)
             return [SheetMachine(row.number, Stage.DELIVERED, s, left_at, parcel) for s in serials]
-        stage = Stage(of.status) if of.status in STARTED else Stage.QUEUED
-        if stage in STARTED and not all(serials):
+        stage = Stage(of.status) if of.status in STARTED_NOT_PASSED else Stage.QUEUED
+        if stage in STARTED_NOT_PASSED and not all(serials):
             why = (
                 "A machine that is being built comes in as not started, if it has no card's serial"
             )

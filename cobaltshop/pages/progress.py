@@ -8,7 +8,7 @@ from functools import cached_property
 from builds.models import Build, StressTest
 from builds.queries import dates_told, delay_reasons
 from builds.queries.charts import Chart, charts
-from builds.stages import Stage
+from builds.stages import AT_REST, Stage
 from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import machines_ahead
 from notifications.models import Call, Message
@@ -88,7 +88,7 @@ class MachineProgress:
             return "On hold until we have spoken" if build.held_for_sizing else "On hold"
         if build.waits_longest_for == "part":
             return "Waiting for a part"
-        if build.waits_longest_for == "date" and build.stage in (Stage.QUEUED, Stage.READY):
+        if build.waits_longest_for == "date" and build.stage in AT_REST:
             return (
                 "Packed, and waiting for your date"
                 if build.is_started

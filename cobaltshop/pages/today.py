@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from builds.models import Build
 from builds.risks import PAST_CONSUMER_LIMIT
-from builds.stages import Stage
+from builds.stages import AT_REST, Stage
 from cobaltshop import disk
 from cobaltshop.admin.site import site
 from cobaltshop.selectors import attention, records
@@ -148,7 +148,7 @@ class Today:
     def _workable(self, *stages: Stage) -> list[Build]:
         ready = (b for b in self.builds if b.stage in stages and b.card and not b.is_held)
         # A machine that is half built is finished, even if it is wanted later.
-        early = (Stage.QUEUED, Stage.READY)
+        early = AT_REST
         return [
             build
             for build in ready

@@ -13,8 +13,6 @@ from shipping.models import WriteBack
 from stock.models import Card
 from workshop.calendar import LONDON
 
-_IDLE = (Card.Status.QUARANTINED, Card.Status.USED)
-
 
 def lists(today: date) -> dict[str, QuerySet[Any]]:
     # A shop that records no invoices is not reminded of each for ever. A web shop sends its own.
@@ -29,7 +27,8 @@ def lists(today: date) -> dict[str, QuerySet[Any]]:
         "write_backs": WriteBack.objects.in_trouble(),
         # Those with work under way are in the lists of builds.
         "returns": Return.objects.filter(cancelled_at=None, refunded_at=None, work=None),
-        "cards_to_deal_with": Card.objects.to_take_out() | Card.objects.filter(status__in=_IDLE),
+        "cards_to_deal_with": Card.objects.to_take_out()
+        | Card.objects.filter(status__in=Card.SET_ASIDE),
         "to_invoice": Order.objects.filter(pk__in=left.values("item__order"), invoice_number=""),
     }
 

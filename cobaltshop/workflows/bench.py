@@ -182,7 +182,7 @@ def _save_log(build_id: int, test_id: int, text: str, reading: LogReading, act: 
     saved = evidence.save_log(test, text, reading, act.now)
     added = f"A {saved.tool} log was added: {saved.finding}."
     event_log.record(act, build.item, Event.Kind.STRESS_TEST, added)
-    counts = test.is_running or (build.is_open and test.proves(build))
+    counts = test.is_running or (build.is_open and build.is_proved_by(test))
     if reading.outcome == Outcome.FAILED and counts:
         checks.fail_on_evidence(test, saved.findings, act)
         _announce_result(test, act)

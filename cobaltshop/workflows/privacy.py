@@ -19,8 +19,6 @@ from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Refused
 
-_UNSETTLED = [Webhook.Status.WAITING, Webhook.Status.HELD]
-
 
 @use_case_without_replan
 def export_customer(customer_id: int, act: Act) -> dict[str, Any]:
@@ -61,7 +59,7 @@ def _require_settled(data: PersonalData) -> None:
         raise Refused(f"Still open: {', '.join(still_open)}. {advice}")
     if found := data.returns.open().first():
         raise Refused(f"Their return {found} is still open. Finish or cancel that first.")
-    if webhook := data.webhooks.filter(status__in=_UNSETTLED, order=None).first():
+    if webhook := data.webhooks.filter(status__in=Webhook.UNSETTLED, order=None).first():
         raise Refused(f"{webhook} is theirs, and is still in the inbox. Take or dismiss it first.")
 
 
@@ -72,7 +70,7 @@ def erase_sale(webhook_id: int, act: Act) -> None:
     webhooks = Webhook.objects.about_the_same_sale(webhook)
     if webhooks.exclude(order=None).exists():
         raise Refused("This became an order. Erase its customer instead.")
-    if webhooks.filter(status__in=_UNSETTLED).exists():
+    if webhooks.filter(status__in=Webhook.UNSETTLED).exists():
         raise Refused("A webhook about this order is still in the inbox. Dismiss it first.")
     inbox.erase(webhooks)
     event_log.record(

@@ -233,7 +233,7 @@ def _follow_up(message: Message, now: datetime) -> None:
 
 
 def _close_what_it_replaces(message: Message, now: datetime) -> None:
-    if message.kind in (Message.Kind.CONFIRMED, *dates_told.DATE_NOTICES):
+    if message.kind in Message.ABOUT_THE_WAIT:
         outbox.withdraw_replaced_failures(message)
     if kind_of(message).is_urgent(message):
         # Older news getting through says nothing about newer news that did not.

@@ -171,7 +171,7 @@ def correct(webhook_id: int, act: Act, *, order: Mapping[str, object]) -> None:
         raise Refused("This webhook names no order. Take it as a phone order.")
     if sale.order:
         raise Refused(f"This is already order {sale.order}. Press Try again, then edit the order.")
-    superseded = sale.webhooks.filter(order=None, status__in=[Status.HELD, Status.DISMISSED])
+    superseded = sale.webhooks.filter(order=None, status__in=Webhook.NOT_ACTED_ON)
     inbox.mark(superseded, Status.DONE, f"Corrected by {act.by}.")
     _place(sale, order_reader(retired_too=True)(order), Act(act.by, act.now))
 

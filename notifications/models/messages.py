@@ -30,12 +30,12 @@ class MessageQuerySet(models.QuerySet["Message"]):
 
     def customer_may_know_of(self) -> Self:
         """Newest first. Staff can read one that went nowhere, and may pass on its news."""
-        known = self.filter(_MAY_HAVE_ARRIVED | Q(status__in=["failed", "not_sent"]))
+        known = self.filter(_MAY_HAVE_ARRIVED | Q(status__in=Message.WENT_NOWHERE))
         return known.order_by(F("written_at").desc(nulls_last=True), "-id")
 
     def missed(self) -> Self:
         """Those that did not reach anyone, and that later events have not overtaken."""
-        return self.filter(status__in=["failed", "not_sent"], overtaken=False)
+        return self.filter(status__in=Message.WENT_NOWHERE, overtaken=False)
 
     def needing_attention(self) -> Self:
         return self.filter(_NEEDS_ATTENTION)
@@ -86,6 +86,19 @@ class Message(models.Model):
         FAILED = "failed"
         WITHDRAWN = "withdrawn"
         NOT_SENT = "not_sent", "Not sent"
+
+    UNFINISHED = (Status.PENDING, Status.SENDING)
+    ACCEPTED = (Status.SENT, Status.DELIVERED)
+    WENT_NOWHERE = (Status.FAILED, Status.NOT_SENT)
+
+    ALERTS = (Kind.CALL, Kind.DIGEST, Kind.BENCH)
+    DATE_NOTICES = (Kind.SCHEDULED, Kind.DELAYED)
+    # These have nothing to say once no machine is left in the shop.
+    ABOUT_THE_WAIT = (Kind.CONFIRMED, *DATE_NOTICES)
+    # Each of these gives the date of every machine on the order that is still in the shop.
+    WITH_DATES = (*ABOUT_THE_WAIT, Kind.SWITCHED, Kind.REPAIR)
+    ABOUT_A_PARCEL = (Kind.DISPATCHED, Kind.CORRECTED, Kind.COLLECTED, Kind.RECALLED)
+    ABOUT_A_RETURN = (Kind.RETURN, Kind.REPAIR)
 
     # Every attempt gives providers this same key, in the Message-ID or the callback's address.
     key = models.UUIDField(default=uuid.uuid4, unique=True)
@@ -156,15 +169,15 @@ class Message(models.Model):
 
     @property
     def is_for_customer(self) -> bool:
-        return self.kind not in (self.Kind.CALL, self.Kind.DIGEST, self.Kind.BENCH, self.Kind.TRIAL)
+        return self.kind not in (*self.ALERTS, self.Kind.TRIAL)
 
     @property
     def was_accepted(self) -> bool:
-        return self.status in (self.Status.SENT, self.Status.DELIVERED)
+        return self.status in self.ACCEPTED
 
     @property
     def went_nowhere(self) -> bool:
-        return self.status in (self.Status.FAILED, self.Status.NOT_SENT)
+        return self.status in self.WENT_NOWHERE
 
     @property
     def can_be_resent(self) -> bool:

@@ -11,7 +11,7 @@ from datetime import date, datetime, timedelta
 
 from builds.models import Build
 from builds.risks import Dates, Risk, date_risks, transit_days
-from builds.stages import Stage
+from builds.stages import PASSED, Stage
 from cobaltshop.selectors.queue import Queue
 from notifications import channels
 from notifications.models import Call, Message
@@ -44,7 +44,7 @@ def for_order(
             yield _sizing(item, shop)
     if shop.require_payment and order.confirmed_at and order.awaits_payment:
         yield from _payment(order, items_in_shop)
-    has_ended = order.status in (Order.Status.CANCELLED, Order.Status.LOST)
+    has_ended = order.status in Order.NO_SALE
     if not (has_ended or order.is_collection or order.zone.is_mainland):
         script = (
             f"The address is outside our free mainland delivery: {order.zone.label}. Agree the "
@@ -99,7 +99,7 @@ def for_queue(queue: Queue) -> Iterator[NeededCall]:
         yield from _uncollected(builds, queue)
     failures = queue.failures
     for build in queue.builds:
-        proven = build.stage in (Stage.FINAL_CHECK, Stage.READY)
+        proven = build.stage in PASSED
         if failures[build.pk] >= FAILURES_BEFORE_A_CALL and not proven:
             yield _failed(build, failures[build.pk])
 

@@ -10,8 +10,7 @@ from notifications.services import calls
 
 
 def erase_messages(messages: QuerySet[Message]) -> None:
-    unfinished = [Message.Status.PENDING, Message.Status.SENDING]
-    messages.filter(status__in=unfinished).update(status=Message.Status.WITHDRAWN)
+    messages.filter(status__in=Message.UNFINISHED).update(status=Message.Status.WITHDRAWN)
     messages.update(
         **dict.fromkeys(["recipient", "subject", "body", "html", "text"], ""),
         reason="The customer's details were erased.",

@@ -134,7 +134,7 @@ def if_invoiced_or_paid(order: Order) -> str:
 
 
 def _is_a_sale(order: Order) -> bool:
-    return order.status not in (Order.Status.CANCELLED, Order.Status.LOST)
+    return order.status not in Order.NO_SALE
 
 
 ACCOUNTING: list[Action[Order]] = [

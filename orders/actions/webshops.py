@@ -190,7 +190,7 @@ WEBHOOK = ActionSet[Webhook](
             "erase",
             workflow=privacy.erase_sale,
             role=Role.OWNER,
-            allowed=lambda w: not w.order_id and w.status in (w.Status.DONE, w.Status.DISMISSED),
+            allowed=lambda w: not w.order_id and w.status in Webhook.SETTLED,
             form=ActionForm,
             button=Button(
                 "Erase",

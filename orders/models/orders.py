@@ -54,6 +54,8 @@ class Order(ContactDetails, Versioned, Permanent):
         LOST = "lost"
 
     OPEN = (Status.RECEIVED, Status.QUOTED, Status.CONFIRMED)
+    UNCONFIRMED = (Status.RECEIVED, Status.QUOTED)
+    NO_SALE = (Status.CANCELLED, Status.LOST)
 
     reference = models.CharField(max_length=12, unique=True, default=new_reference)
     secret = models.CharField(max_length=32, default=new_secret)

@@ -16,6 +16,10 @@ class QuoteQuerySet(PermanentQuerySet["Quote"]):
     def latest_revisions(self) -> Self:
         return self.filter(_LATEST).defer("pdf")
 
+    def live(self, today: date) -> Self:
+        """Those that may yet become orders."""
+        return self.in_state(Quote.State.OPEN, today) | self.in_state(Quote.State.ACCEPTED, today)
+
     def in_state(self, state: str, today: date) -> Self:
         """The query that matches `Quote.state`."""
         quoted, won = Q(order__status=Order.Status.QUOTED), Q(order__confirmed_at__isnull=False)

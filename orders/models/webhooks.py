@@ -44,6 +44,10 @@ class Webhook(Versioned):
         DISMISSED = "dismissed"
         ERASED = "erased"
 
+    UNSETTLED = (Status.WAITING, Status.HELD)
+    SETTLED = (Status.DONE, Status.DISMISSED)
+    NOT_ACTED_ON = (Status.HELD, Status.DISMISSED)
+
     source = models.CharField("web shop", max_length=20, choices=Source)
     topic = models.CharField(max_length=60, blank=True)
     # The web shop's id for the order, and the number that its customer knows, with no "#".
@@ -87,7 +91,7 @@ class Webhook(Versioned):
     @property
     def can_be_replayed(self) -> bool:
         is_unfinished = not self.order_id or bool(self.unknown_lines)
-        return is_unfinished and self.status in (self.Status.HELD, self.Status.DISMISSED)
+        return is_unfinished and self.status in self.NOT_ACTED_ON
 
     @property
     def left_off(self) -> list[Line]:

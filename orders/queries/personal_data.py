@@ -19,8 +19,6 @@ from sizing.models import Sizing
 from stock.models import Card
 from workshop.phones import format_phone
 
-_STAFF_MESSAGES = [Message.Kind.CALL, Message.Kind.DIGEST, Message.Kind.BENCH]
-
 
 class PersonalData:
     """The rows linked to their orders, and those with no order that have their email or number."""
@@ -37,7 +35,7 @@ class PersonalData:
         contacts = [] if customer.erased_at else [customer, *self.orders]
         self.names = {contact.name for contact in contacts}
         # Details that staff have since replaced live on in the messages that were sent to them.
-        sent = Message.objects.filter(order__in=self.orders).exclude(kind__in=_STAFF_MESSAGES)
+        sent = Message.objects.filter(order__in=self.orders).exclude(kind__in=Message.ALERTS)
         texted = Reply.objects.filter(order__in=self.orders)
         self.addresses = {
             *(address for contact in contacts for address in (contact.email, contact.phone)),
@@ -167,7 +165,7 @@ class PersonalData:
                 "script outcome note",
             ),
             "messages": _rows(
-                self.messages.exclude(kind__in=_STAFF_MESSAGES),
+                self.messages.exclude(kind__in=Message.ALERTS),
                 "order__reference kind channel recipient created_at status subject body text",
             ),
             "texts_received": _rows(self.replies, "order__reference phone received_at body"),

@@ -11,7 +11,7 @@ LONGEST_VALID_DAYS = 365
 
 
 def refusal_to_send(order: Order) -> str:
-    if order.status not in (Order.Status.RECEIVED, Order.Status.QUOTED):
+    if order.status not in Order.UNCONFIRMED:
         return f"{order} is already {order.status}, so it cannot be quoted."
     if order.is_from_web_shop:
         return f"{order} was bought in the web shop, at the prices there, so it cannot be quoted."

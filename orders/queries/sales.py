@@ -90,5 +90,5 @@ def to_settle(orders: QuerySet[Order], what: str) -> QuerySet[Order]:
         return orders.filter(is_out_of_balance=True)
     if what == ToSettle.AWAITING_PAYMENT:
         return orders.filter(status=Order.Status.CONFIRMED, paid_at=None, on_account=False)
-    ended = Q(status__in=[Order.Status.CANCELLED, Order.Status.LOST])
+    ended = Q(status__in=Order.NO_SALE)
     return orders.filter(paid_at=None).exclude(invoice_number="").exclude(ended)

@@ -179,7 +179,7 @@ CARD = ActionSet[Card](
             "strike-off",
             workflow=stock.strike_off_card,
             role=Role.BUILDER,
-            allowed=lambda card: card.status in (Card.Status.FREE, Card.Status.RESERVED),
+            allowed=lambda card: card.status in Card.UNFITTED,
             form=ActionForm,
             previews_slips=True,
             button=Button(

@@ -14,7 +14,7 @@ from workshop.models import Workshop
 
 @site.page("stock/", "stock", None)
 def stock(request: HttpRequest) -> HttpResponse:
-    set_aside = Card.objects.filter(status__in=[Card.Status.QUARANTINED, Card.Status.USED])
+    set_aside = Card.objects.filter(status__in=Card.SET_ASIDE)
     to_take_out = Card.objects.to_take_out().select_related("item__order")
     now = timezone.now()
     levels, quoted = stock_levels(local_date(now)), buying.in_open_quotes(now)

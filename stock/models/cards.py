@@ -37,6 +37,11 @@ class Card(models.Model):
         RETURNED = "returned", "Returned to supplier"
         USED = "used", "Used, on the shelf"
 
+    UNFITTED = (Status.FREE, Status.RESERVED)
+    FAULTY = (Status.QUARANTINED, Status.RETURNED)
+    # No build gets one of these until a person decides about it.
+    SET_ASIDE = (Status.QUARANTINED, Status.USED)
+
     serial = models.CharField(max_length=LONGEST_SERIAL)
     status = models.CharField(max_length=12, choices=Status, default=Status.FREE, db_index=True)
     item = models.OneToOneField(
@@ -84,7 +89,7 @@ class Card(models.Model):
     @property
     def is_on_shelf(self) -> bool:
         """New, and in no machine."""
-        return self.status in (self.Status.FREE, self.Status.RESERVED) and not self.is_used
+        return self.status in self.UNFITTED and not self.is_used
 
     @property
     def is_to_take_out(self) -> bool:
@@ -93,7 +98,7 @@ class Card(models.Model):
 
     @property
     def is_faulty(self) -> bool:
-        return self.status in (self.Status.QUARANTINED, self.Status.RETURNED)
+        return self.status in self.FAULTY
 
 
 def card_of(item: OrderItem) -> Card | None:

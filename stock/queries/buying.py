@@ -67,8 +67,7 @@ def advice(shop: Workshop, levels: StockLevels, now: datetime) -> list[Advice]:
 
 def in_open_quotes(now: datetime) -> Counter[str]:
     """By SKU, what the quotes that can still be accepted would need."""
-    quotes, today = Quote.objects.all(), local_date(now)
-    live = quotes.in_state(Quote.State.OPEN, today) | quotes.in_state(Quote.State.ACCEPTED, today)
+    live = Quote.objects.live(local_date(now))
     items = OrderItem.objects.filter(order__in=live.values("order"), cancelled_at=None)
     return _units(items, CountedParts())[0]
 

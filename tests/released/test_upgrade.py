@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from django.core.management import call_command
 
 from builds.models import Build
 from cobaltshop.workflows import building, correspondence, dispatching, orders, privacy, stock

@@ -59,9 +59,7 @@ def _cost_of(card_ids: Sequence[int]) -> str:
 def _order_book(today: date) -> Chart:
     orders = records.orders()
     confirmed = list(orders.filter(status=Order.Status.CONFIRMED))
-    quotes = Quote.objects.in_state(State.OPEN, today) | Quote.objects.in_state(
-        State.ACCEPTED, today
-    )
+    quotes = Quote.objects.live(today)
     bills = {
         "Confirmed": [bill_of(order) for order in confirmed],
         "Waiting to be confirmed": list(map(bill_of, orders.filter(status=Order.Status.RECEIVED))),

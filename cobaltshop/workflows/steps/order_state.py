@@ -14,8 +14,6 @@ from orders import services as order_services
 from orders.models import Order
 from orders.queries import order_status
 
-Kind = Message.Kind
-
 
 @step
 def update_orders(order_ids: Collection[int], now: datetime) -> None:
@@ -23,8 +21,7 @@ def update_orders(order_ids: Collection[int], now: datetime) -> None:
         if (status := order_status.status_of(order)) != order.status:
             order_services.set_status(order, status)
         if not (order.is_open or records.builds_in_shop(order)):
-            about_dates = [Kind.CONFIRMED, Kind.SCHEDULED, Kind.DELAYED]
-            outbox.withdraw(order.messages.filter(kind__in=about_dates))
+            outbox.withdraw(order.messages.filter(kind__in=Message.ABOUT_THE_WAIT))
         payments.reconcile(order, now)
         _update_calls(order, now)
         alerts.report_sizing_holds([order], now)

@@ -15,7 +15,6 @@ from notifications.services import outbox
 from shipping.models import Shipment, shipment_of
 
 Channel, Kind, Status = Message.Channel, Message.Kind, Message.Status
-_ABOUT_PARCELS = (Kind.DISPATCHED, Kind.CORRECTED, Kind.COLLECTED, Kind.RECALLED)
 
 
 @step
@@ -23,7 +22,7 @@ def announce(kind: Message.Kind, shipment: Shipment, build: Build, now: datetime
     """The new message replaces any earlier one about these machines that has not gone yet."""
     items = shipment.parcels.values("build__item")
     earlier = Q(shipment=shipment) | Q(kind=Kind.RECALLED, item__in=items)
-    outbox.withdraw(build.order.messages.filter(earlier, kind__in=_ABOUT_PARCELS))
+    outbox.withdraw(build.order.messages.filter(earlier, kind__in=Message.ABOUT_A_PARCEL))
     notices.tell_customer(_about(kind, build, shipment, str(build.item.version)), now)
 
 
@@ -48,7 +47,7 @@ def announce_undone_dispatch(build: Build, shipment: Shipment | None, now: datet
     is_over = Q(kind=Kind.RECALLED, item=build.item)
     if shipment and not shipment.builds:
         is_over |= Q(shipment=shipment)
-    outbox.withdraw(build.order.messages.filter(is_over, kind__in=_ABOUT_PARCELS))
+    outbox.withdraw(build.order.messages.filter(is_over, kind__in=Message.ABOUT_A_PARCEL))
     if last_heard and last_heard.kind != Kind.RECALLED:
         notices.tell_customer(_about(Kind.RECALLED, build, None, str(build.item.version)), now)
     current_changes().after_replan.append(lambda queue: _resend_withdrawn_news(build, now))
@@ -76,6 +75,6 @@ def _about(kind: Message.Kind, build: Build, shipment: Shipment | None, occasion
 
 
 def _heard_about(build: Build) -> MessageQuerySet:
-    sent = build.order.messages.filter(kind__in=_ABOUT_PARCELS).may_have_arrived()
+    sent = build.order.messages.filter(kind__in=Message.ABOUT_A_PARCEL).may_have_arrived()
     named_it = [pk for pk, covers in sent.values_list("pk", "covers") if build.item_id in covers]
     return sent.filter(Q(pk__in=named_it) | Q(kind=Kind.RECALLED, item=build.item))

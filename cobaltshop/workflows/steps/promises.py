@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from builds.models import Build
-from builds.queries.dates_told import WITH_DATES
 from builds.services import dates
 from cobaltshop.selectors.queue import Queue
 from cobaltshop.workflows.steps import notices
@@ -52,7 +51,7 @@ def correct_unsent(act: Act) -> None:
     waiting = first_dates.filter(status=Message.Status.PENDING, attempts=0)
     if not (order_ids := set(waiting.values_list("order", flat=True))):
         return
-    heard = Message.objects.filter(order__in=waiting.values("order"), kind__in=WITH_DATES)
+    heard = Message.objects.filter(order__in=waiting.values("order"), kind__in=Message.WITH_DATES)
     told = {
         int(item_id)
         for given in heard.customer_may_know_of().values_list("dates", flat=True)

@@ -15,7 +15,7 @@ Kind = Message.Kind
 @step
 def announce(found: Return, now: datetime, occasion: str = "") -> None:
     """It is written after the replan, which gives any work its date."""
-    outbox.withdraw(found.item.messages.filter(kind__in=[Kind.RETURN, Kind.REPAIR]))
+    outbox.withdraw(found.item.messages.filter(kind__in=Message.ABOUT_A_RETURN))
     cause = f"{found.pk}:{occasion or found.version}"
     about = Message(
         kind=Kind.RETURN, cause=cause, order_id=found.item.order_id, item_id=found.item_id

@@ -31,7 +31,7 @@ def bring_up_to_date(message: Message, now: datetime) -> Message | None:
         content = kind.write(draft)
         return outbox.rewrite(message, content, channel, recipient, now)
     outbox.withdraw(Message.objects.filter(pk=message.pk))
-    if message.order and message.kind in dates_told.DATE_NOTICES:
+    if message.order and message.kind in Message.DATE_NOTICES:
         # There was no news because the customer has today's dates already.
         record_dates_given(dates_told.dates_of(message.order), now)
     return None
