@@ -129,11 +129,6 @@ def set_status(order: Order, status: Order.Status) -> None:
     order.save(update_fields=["status"])
 
 
-def require_open(order: Order) -> None:
-    if not order.is_open:
-        raise Refused(f"{order} is already {order.status}.")
-
-
 def cancel_item(item: OrderItem, now: datetime) -> None:
     item.cancelled_at = now
     item.save(update_fields=["cancelled_at"])

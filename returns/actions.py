@@ -1,6 +1,5 @@
 """What staff can do about a machine that comes back, and a card that a supplier owes for."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -17,8 +16,6 @@ from workshop.forms import ParsedField, ScanField, TextArea, day_picker
 from workshop.models import Role, Workshop
 from workshop.text import clean_line
 
-Outcome, Status = Return.Outcome, Return.Status
-
 
 class NewReturnForm(ActionForm):
     kind = forms.ChoiceField(label="Why?", choices=Return.Kind, widget=forms.RadioSelect)
@@ -27,7 +24,7 @@ class NewReturnForm(ActionForm):
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         if record.is_shipped:
-            item = queries.sold_item(record)
+            item = record.item.as_sold
             self.latest = queries.latest_build(item)
             self.deadlines = queries.deadlines(item, Workshop.objects.get())
 
@@ -39,20 +36,15 @@ class ReceiptForm(ActionForm):
             self.fields["serial"] = ScanField(label="Its card's serial, which is not on record")
 
 
-def _about_receiving(found: Return) -> str:
-    check = f"Check that the machine has card {found.build.card}. " if found.build.card else ""
+def _about_receiving(return_: Return) -> str:
+    check = f"Check that the machine has card {return_.build.card}. " if return_.build.card else ""
     return f"{check}The customer is told that it has reached us."
 
 
 class DecisionForm(ActionForm):
     outcome = forms.ChoiceField(
         label="What happens next?",
-        choices=[
-            (Outcome.REPAIR, "Repair it: it joins the queue with its own card and parts"),
-            (Outcome.REPLACE, "Replace it: a new machine joins the queue, and we keep this one"),
-            (Outcome.REFUND, "Refund it: we keep the machine"),
-            (Outcome.NO_FAULT, "No fault found: it is tested again, and goes back"),
-        ],
+        choices={outcome: decision.label for outcome, decision in rules.DECISIONS.items()},
         widget=forms.RadioSelect,
     )
     cause = forms.ChoiceField(
@@ -62,12 +54,8 @@ class DecisionForm(ActionForm):
         help_text="The Report counts these.",
     )
 
-    def starting_values(self, found: Return) -> dict[str, Any]:
-        return {"outcome": found.outcome, "cause": found.cause}
-
-
-def _in(*statuses: Return.Status) -> Callable[[Return], bool]:
-    return lambda found: found.status in statuses
+    def starting_values(self, return_: Return) -> dict[str, Any]:
+        return {"outcome": return_.outcome, "cause": return_.cause}
 
 
 def _about_booking(build: Build) -> str:
@@ -77,16 +65,16 @@ def _about_booking(build: Build) -> str:
 
 
 def _page_of_new_return(build: Build, back: str) -> str:
-    found = queries.latest_for(queries.sold_item(build))
-    return page_of(found) if found else ""
+    return_ = queries.latest_for(build.item.as_sold)
+    return page_of(return_) if return_ else ""
 
 
-def _before_deciding(found: Return) -> str:
-    order = found.order
-    has_no_address = found.build.is_past_sale and order.is_collection and not order.address.line1
+def _before_deciding(return_: Return) -> str:
+    order = return_.order
+    has_no_address = return_.build.is_past_sale and order.is_collection and not order.address.line1
     cautions = [
-        f"Another choice stops the work on {found.work}." * bool(found.work),
-        "It is out of warranty." * (not found.in_warranty),
+        f"Another choice stops the work on {return_.work}." * bool(return_.work),
+        "It is out of warranty." * (not return_.in_warranty),
         (
             "This past sale has no address, so the customer would be told to collect it. "
             "To send it, first use Change address and Change delivery on the order."
@@ -119,7 +107,7 @@ RETURN = ActionSet[Return](
             "accept",
             workflow=returns.accept,
             role=Role.SALES,
-            allowed=_in(Status.REQUESTED),
+            allowed=rules.ACCEPT,
             button=Button(
                 "Book this return",
                 tone="main",
@@ -131,7 +119,7 @@ RETURN = ActionSet[Return](
             "receive",
             workflow=returns.receive,
             role=None,
-            allowed=_in(Status.REQUESTED, Status.BOOKED),
+            allowed=rules.RECEIVE,
             form=ReceiptForm,
             button=Button(
                 "Mark as received", tone="main", about=_about_receiving, done="{} is received."
@@ -142,7 +130,7 @@ RETURN = ActionSet[Return](
             "decide",
             workflow=returns.decide,
             role=Role.SALES,
-            allowed=_in(Status.RECEIVED),
+            allowed=lambda return_: rules.DECIDE(return_) and not return_.outcome,
             form=DecisionForm,
             button=Button(
                 "Decide what to do",
@@ -157,7 +145,7 @@ RETURN = ActionSet[Return](
             "refunded",
             workflow=returns.mark_refunded,
             role=Role.SALES,
-            allowed=_in(Status.REFUND_DUE),
+            allowed=rules.MARK_REFUNDED,
             form=ActionForm,
             button=Button(
                 "Mark refund as paid",
@@ -173,7 +161,7 @@ RETURN = ActionSet[Return](
             "decide-again",
             workflow=returns.decide,
             role=Role.SALES,
-            allowed=lambda found: found.outcome and found.may_be_decided,
+            allowed=lambda return_: rules.DECIDE(return_) and return_.outcome,
             form=DecisionForm,
             button=Button(
                 "Change the decision or the cause",
@@ -186,7 +174,7 @@ RETURN = ActionSet[Return](
             "undo-receipt",
             workflow=returns.undo_receipt,
             role=None,
-            allowed=_in(Status.RECEIVED),
+            allowed=rules.UNDO_RECEIPT,
             form=ActionForm,
             button=Button(
                 "It has not arrived",
@@ -199,7 +187,7 @@ RETURN = ActionSet[Return](
             "cancel",
             workflow=returns.cancel,
             role=Role.SALES,
-            allowed=_in(Status.REQUESTED, Status.BOOKED, Status.RECEIVED),
+            allowed=rules.CANCEL,
             form=ReasonForm,
             button=Button(
                 "Cancel the return",
@@ -251,7 +239,7 @@ CLAIM = ActionSet[Claim](
             "change",
             workflow=claims.change_claim,
             role=None,
-            allowed=lambda claim: claim.is_owed,
+            allowed=rules.CHANGE_CLAIM,
             form=ClaimForm,
             previews_slips=True,
             button=Button("Change"),
@@ -260,7 +248,7 @@ CLAIM = ActionSet[Claim](
             "settle",
             workflow=claims.settle_claim,
             role=None,
-            allowed=lambda claim: claim.is_owed,
+            allowed=rules.CHANGE_CLAIM,
             form=SettlementForm,
             previews_slips=True,
             button=Button(

@@ -46,28 +46,28 @@ class ReturnAdmin(ReadOnlyAdmin):
         return super().changelist_view(request, {"machines": left})
 
     @admin.display(ordering="item__order__name")
-    def customer(self, found: Return) -> str:
-        return found.order.name
+    def customer(self, return_: Return) -> str:
+        return return_.order.name
 
     @admin.display(ordering="item__machine__name")
-    def machine(self, found: Return) -> str:
-        return found.item.build.spec.name
+    def machine(self, return_: Return) -> str:
+        return return_.item.build.spec.name
 
     @admin.display(description="Status")
-    def stage(self, found: Return) -> str:
-        return found.status.label
+    def stage(self, return_: Return) -> str:
+        return return_.status.label
 
     @admin.display(ordering="asked_at")
-    def asked(self, found: Return) -> str:
-        return short_day(local_date(found.asked_at))
+    def asked(self, return_: Return) -> str:
+        return short_day(local_date(return_.asked_at))
 
-    def page_context(self, request: HttpRequest, found: Return) -> dict[str, Any]:
-        events = found.item.events.filter(kind=Event.Kind.RETURN, at__gte=found.asked_at)
+    def page_context(self, request: HttpRequest, return_: Return) -> dict[str, Any]:
+        events = return_.item.events.filter(kind=Event.Kind.RETURN, at__gte=return_.asked_at)
         return {
-            "title": f"{found} · {found.order.name}",
-            "deadlines": queries.deadlines(found.item, Workshop.objects.get()),
-            "paid": bill_for([found.item], found.order).totals,
-            "card": queries.card_in_machine(found),
+            "title": f"{return_} · {return_.order.name}",
+            "deadlines": queries.deadlines(return_.item, Workshop.objects.get()),
+            "paid": bill_for([return_.item], return_.order).totals,
+            "card": queries.card_in_machine(return_),
             "events": events.order_by("-id"),
         }
 

@@ -15,11 +15,11 @@ from workshop.models import Workshop
 Kind = Message.Kind
 
 
-def about_return(shop: Workshop, order: Order, found: Return) -> Content:
+def about_return(shop: Workshop, order: Order, return_: Return) -> Content:
     """Once there is work to do, the message gives its date."""
-    item = next(each for each in order.items.all() if each.pk == found.item_id)
-    facts = {"return": found, "item": item}
-    if found.status == Return.Status.IN_WORK:
+    item = next(each for each in order.items.all() if each.pk == return_.item_id)
+    facts = {"return": return_, "item": item}
+    if return_.status == Return.Status.IN_WORK:
         return with_dates(REPAIR, shop, order, machine_dates(order), facts)
     return RETURN.to_customer(shop, order, (), **facts)
 

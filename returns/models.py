@@ -12,11 +12,11 @@ from workshop.models import Permanent, PermanentQuerySet, Versioned
 
 
 class ReturnQuerySet(PermanentQuerySet["Return"]):
-    def standing(self) -> Self:
+    def not_cancelled(self) -> Self:
         return self.filter(cancelled_at=None)
 
     def open(self) -> Self:
-        return self.standing().filter(refunded_at=None).exclude(work__stage__in=SHIPPED)
+        return self.not_cancelled().filter(refunded_at=None).exclude(work__stage__in=SHIPPED)
 
 
 class Return(Versioned, Permanent):
@@ -52,6 +52,8 @@ class Return(Versioned, Permanent):
         REFUND_DUE = "refund_due", "Refund to pay"
         REFUNDED = "refunded"
         CANCELLED = "cancelled"
+
+    ENDED = (Status.SENT_BACK, Status.REFUNDED, Status.CANCELLED)
 
     reference = models.CharField(max_length=20, unique=True)
     # The machine as it was sold, and the build that it last left as, which may be a repair's.
@@ -90,21 +92,17 @@ class Return(Versioned, Permanent):
             return self.Status.CANCELLED
         if self.work:
             return self.Status.SENT_BACK if self.work.is_shipped else self.Status.IN_WORK
-        if self.outcome:
+        if self.outcome == self.Outcome.REFUND:
             return self.Status.REFUNDED if self.refunded_at else self.Status.REFUND_DUE
+        if self.outcome:
+            raise ValueError(f"No status follows from the outcome '{self.outcome}' of {self}.")
         if self.received_at:
             return self.Status.RECEIVED
         return self.Status.BOOKED if self.booked_at else self.Status.REQUESTED
 
     @property
     def is_open(self) -> bool:
-        ended = (self.Status.SENT_BACK, self.Status.REFUNDED, self.Status.CANCELLED)
-        return self.status not in ended
-
-    @property
-    def may_be_decided(self) -> bool:
-        """A decision can be changed until the machine has left or the refund is paid."""
-        return self.is_open and self.received_at is not None
+        return self.status not in self.ENDED
 
 
 class ClaimQuerySet(models.QuerySet["Claim"]):

@@ -43,38 +43,36 @@ def latest_for(item: OrderItem) -> Return | None:
     return returns().filter(item=item).order_by("id").last()
 
 
-def sold_item(build: Build) -> OrderItem:
-    return build.item.original or build.item
-
-
 def latest_build(item: OrderItem) -> Build:
     """The build that the customer's machine last left as: the sale's, or a later return's."""
     own = records.builds().filter(Q(item=item) | Q(item__original=item))
     return own.exclude(dispatched_at=None).order_by("id").last() or item.build
 
 
-def card_in_machine(found: Return) -> Card | None:
+def card_in_machine(return_: Return) -> Card | None:
     """After a change of mind, it is recorded against the repair that was stopped."""
-    if found.received_at is None:
+    if return_.received_at is None:
         return None
     stopped = OrderItem.objects.filter(
-        original=found.item, cancelled_at__gte=found.received_at
+        original=return_.item, cancelled_at__gte=return_.received_at
     ).exclude(work=OrderItem.Work.REPLACEMENT)
-    holders = [found.build.item_id, *stopped.values_list("pk", flat=True)]
+    holders = [return_.build.item_id, *stopped.values_list("pk", flat=True)]
     return Card.objects.filter(item__in=holders, status=Card.Status.FITTED).first()
 
 
 def blaming(card: Card) -> Return | None:
     """The return that names this card, which is still in its machine, as the fault."""
-    found = latest_for(card.item.original or card.item) if card.item and card.is_used else None
-    is_blamed = found and found.cause == Return.Cause.CARD and found.build.card == card
-    return found if is_blamed else None
+    return_ = latest_for(card.item.as_sold) if card.item and card.is_used else None
+    is_blamed = return_ and return_.cause == Return.Cause.CARD and return_.build.card == card
+    return return_ if is_blamed else None
 
 
 def refunds(orders: Collection[Order]) -> dict[int, list[Return]]:
     """By order id, whether they have been paid or not."""
     by_order = defaultdict(list)
-    for each in returns().standing().filter(item__order__in=orders, outcome=Return.Outcome.REFUND):
+    for each in (
+        returns().not_cancelled().filter(item__order__in=orders, outcome=Return.Outcome.REFUND)
+    ):
         by_order[each.item.order_id].append(each)
     return by_order
 

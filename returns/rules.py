@@ -1,16 +1,67 @@
 """What may be done about a return or a claim, and when."""
 
+from dataclasses import dataclass
+
 from builds.models import Build
-from returns import queries
-from returns.models import Return
+from orders.models import OrderItem
+from returns.models import Claim, Return
 from stock.models import Card
+from workshop.declarations.allowed import Allowed
+
+Outcome, Status = Return.Outcome, Return.Status
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What one outcome of a return does."""
+
+    # How staff are offered it.
+    label: str
+    work: OrderItem.Work | None = None
+    shop_keeps_machine: bool = False
+
+
+# An outcome without work also needs its status, in `Return.status`.
+DECISIONS: dict[str, Decision] = {
+    Outcome.REPAIR: Decision(
+        "Repair it: it joins the queue with its own card and parts", OrderItem.Work.REPAIR
+    ),
+    Outcome.REPLACE: Decision(
+        "Replace it: a new machine joins the queue, and we keep this one",
+        OrderItem.Work.REPLACEMENT,
+        shop_keeps_machine=True,
+    ),
+    Outcome.REFUND: Decision("Refund it: we keep the machine", shop_keeps_machine=True),
+    Outcome.NO_FAULT: Decision(
+        "No fault found: it is tested again, and goes back", OrderItem.Work.RETEST
+    ),
+}
+
+
+def _while(*statuses: Return.Status) -> Allowed[Return]:
+    return Allowed(
+        lambda return_: return_.status in statuses,
+        lambda return_: f"That cannot be done now. {return_}: {return_.status.label.lower()}.",
+    )
+
+
+ACCEPT = _while(Status.REQUESTED)
+RECEIVE = _while(Status.REQUESTED, Status.BOOKED)
+UNDO_RECEIPT = _while(Status.RECEIVED)
+CANCEL = _while(Status.REQUESTED, Status.BOOKED, Status.RECEIVED)
+# A decision can be changed until the machine has left or the refund is paid.
+DECIDE = _while(Status.RECEIVED, Status.IN_WORK, Status.REFUND_DUE)
+MARK_REFUNDED = _while(Status.REFUND_DUE)
+CHANGE_CLAIM = Allowed[Claim](
+    lambda claim: claim.is_owed, "This claim is already settled: {0.status}."
+)
 
 
 def refusal(build: Build) -> str:
     """Why no return can be booked on it, or an empty string."""
     if not build.is_shipped:
         return f"{build} has not left the shop, so it cannot come back."
-    for earlier in queries.returns().standing().filter(item=queries.sold_item(build)):
+    for earlier in build.item.as_sold.returns.not_cancelled().select_related("work"):
         if earlier.outcome == Return.Outcome.REFUND:
             return f"This machine was taken back for a refund, as {earlier}."
         if earlier.is_open:
@@ -37,8 +88,8 @@ def refusal_of_known_card(card: Card) -> str:
 def refusal_to_change_dispatch(build: Build) -> str:
     if build.is_past_sale:
         return f"{build} was imported as a past sale, so the record of its dispatch is the sheet's."
-    if found := _own_return(build):
-        return f"{build} has a return, {found}, so the record of its dispatch cannot be changed."
+    if return_ := _own_return(build):
+        return f"{build} has a return, {return_}, so the record of its dispatch cannot be changed."
     return ""
 
 

@@ -36,8 +36,8 @@ class Return(s.Serializer[models.Return]):
     received_at = s.DateTimeField(allow_null=True)
 
     @extend_schema_field(Deadlines)
-    def get_deadlines(self, found: models.Return) -> Any:
-        return Deadlines(queries.deadlines(found.item, Workshop.objects.get())).data
+    def get_deadlines(self, return_: models.Return) -> Any:
+        return Deadlines(queries.deadlines(return_.item, Workshop.objects.get())).data
 
 
 class Claim(s.Serializer[models.Claim]):

@@ -13,7 +13,7 @@ from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows import dispatching, write_backs
 from returns import rules as return_rules
-from shipping import serializers
+from shipping import rules, serializers
 from shipping.models import WriteBack, shipment_of
 from shipping.queries import dispatch_gate, shipments
 from workshop.declarations.action import Action, ActionSet, Button, Route
@@ -205,7 +205,7 @@ WRITE_BACK = ActionSet[WriteBack](
             "dismiss",
             workflow=write_backs.dismiss,
             role=Role.SALES,
-            allowed=lambda job: job.reason and job.status != WriteBack.Status.DISMISSED,
+            allowed=lambda job: job.reason and rules.DISMISS(job),
             form=ActionForm,
             button=Button(
                 "Dismiss",

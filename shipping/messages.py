@@ -48,7 +48,7 @@ def shipment(
 
 
 def _has_arrived(build: Build) -> bool:
-    return build.stage == Stage.DELIVERED or build.returns.standing().exists()
+    return build.stage == Stage.DELIVERED or build.returns.not_cancelled().exists()
 
 
 def recalled(shop: Workshop, build: Build) -> Content:

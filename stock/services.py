@@ -5,6 +5,7 @@ from decimal import Decimal
 from django.db.models import ProtectedError
 
 from orders.models import OrderItem
+from stock import rules
 from stock.models import Card, Delivery
 from stock.serials import parse_serial
 from workshop.calendar import local_date, spoken
@@ -100,8 +101,7 @@ def correct_serial(card: Card, typed: str) -> None:
 
 def delete_mistaken_card(card: Card) -> None:
     """For a card that was entered but never existed."""
-    if card.status not in Card.UNFITTED:
-        raise Refused(f"Card {card} is {card.status}, so it cannot be a mistake.")
+    rules.STRIKE_OFF.check(card)
     try:
         card.delete()
     except ProtectedError:
@@ -126,21 +126,18 @@ def stay_in_machine(card: Card, item: OrderItem) -> None:
 
 
 def quarantine(card: Card, fault: str) -> None:
-    if not card.is_good:
-        raise Refused(f"Card {card} is {card.status}.")
+    rules.QUARANTINE.check(card)
     card.fault = fault
     _remove_from_machine(card, Card.Status.QUARANTINED)
 
 
 def send_back(card: Card) -> None:
-    if card.status != Card.Status.QUARANTINED:
-        raise Refused(f"Only a card in quarantine goes back to its supplier; {card} is not.")
+    rules.SEND_BACK.check(card)
     set_status(card, Card.Status.RETURNED)
 
 
 def restock(card: Card) -> None:
-    if not card.is_faulty:
-        raise Refused(f"Card {card} is {card.status}, not faulty.")
+    rules.RESTOCK.check(card)
     # What comes back from a supplier may be another board under the same sticker.
     card.fault = ""
     set_uuid(card, "")

@@ -7,7 +7,7 @@ from django import forms
 
 from builds import serializers, stages
 from builds.models import Build, MemoryCheck
-from builds.rules import card_swaps
+from builds.rules import card_swaps, setbacks
 from builds.stages import PASSED, Move, Stage
 from cobaltshop.admin.links import action_page, page_of
 from cobaltshop.selectors import records
@@ -63,7 +63,7 @@ class SwapPartForm(ReasonForm):
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         parts = CountedParts()
-        sold = record.item.original or record.item
+        sold = record.item.as_sold
         own = {*parts.needs(sold.machine_id, sold.extra_skus), *record.parts_fitted}
         if counted := [(sku, part.name) for sku, part in parts.by_sku.items() if sku in own]:
             self.fields["part"] = forms.ChoiceField(
@@ -188,7 +188,7 @@ _FORWARD: list[Action[Build]] = [
         "read-change",
         workflow=extras.read_change,
         role=Role.BUILDER,
-        allowed=lambda build: build.unread_change,
+        allowed=setbacks.READ_CHANGE,
         form=ChangeForm,
         button=Button(
             "Read the change",
@@ -284,7 +284,7 @@ _SETBACKS: list[Action[Build]] = [
         "hold",
         workflow=building.hold,
         role=None,
-        allowed=lambda build: build.is_open and not build.hold_reason,
+        allowed=setbacks.HOLD,
         form=HoldForm,
         button=Button(
             "Put on hold",
@@ -296,7 +296,7 @@ _SETBACKS: list[Action[Build]] = [
         "hold-until",
         workflow=building.change_end_of_hold,
         role=None,
-        allowed=lambda build: build.hold_reason,
+        allowed=setbacks.CHANGE_END_OF_HOLD,
         form=EndOfHoldForm,
         button=Button("Change when the hold ends"),
         route=Route("Changes when its hold ends.", body=serializers.EndOfHold),
@@ -305,7 +305,7 @@ _SETBACKS: list[Action[Build]] = [
         "release",
         workflow=building.release,
         role=None,
-        allowed=lambda b: b.hold_reason,
+        allowed=setbacks.RELEASE,
         form=ReasonForm,
         button=Button("Release hold"),
         route=Route("Lifts a staff hold."),
@@ -314,9 +314,7 @@ _SETBACKS: list[Action[Build]] = [
         "pass-card-on",
         workflow=stock.pass_card_on,
         role=None,
-        allowed=lambda build: (
-            build.is_held and build.card and not (build.is_started or build.card.is_used)
-        ),
+        allowed=setbacks.PASS_CARD_ON,
         form=ActionForm,
         button=Button(
             "Give card to next build",
@@ -331,7 +329,7 @@ _SETBACKS: list[Action[Build]] = [
         "swap-card",
         workflow=stock.swap_card,
         role=Role.BUILDER,
-        allowed=lambda build: build.is_open and build.card,
+        allowed=setbacks.SWAP_CARD,
         form=ReasonForm,
         button=Button(
             "Card is faulty",
@@ -348,7 +346,7 @@ _SETBACKS: list[Action[Build]] = [
         "swap-part",
         workflow=building.swap_part,
         role=Role.BUILDER,
-        allowed=lambda build: build.is_open and build.is_started,
+        allowed=setbacks.SWAP_PART,
         form=SwapPartForm,
         button=Button(
             "Swap another part",

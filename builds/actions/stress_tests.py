@@ -7,6 +7,7 @@ from django import forms
 from builds.evidence.findings import Finding, describe_problems
 from builds.evidence.logs import MAX_LOG_BYTES, TOOLS
 from builds.models import Log, StressTest
+from builds.rules import setbacks
 from cobaltshop.admin.links import page_of
 from cobaltshop.workflows import bench, checking
 from workshop.declarations.action import Action, ActionSet, Button
@@ -66,7 +67,7 @@ TEST = ActionSet[StressTest](
             "take-back",
             workflow=checking.take_back_result,
             role=Role.BUILDER,
-            allowed=lambda test: test == test.build.result_to_undo,
+            allowed=setbacks.TAKE_BACK_RESULT,
             form=ReasonForm,
             button=Button(
                 "Take back this result",

@@ -11,6 +11,7 @@ from builds import stages
 from builds.carriers import Parcel
 from builds.delays import Cause
 from builds.models import Build
+from builds.rules import setbacks
 from builds.specification import specification_of
 from builds.stages import Move, Stage
 from orders.models import Machine, OrderItem
@@ -130,8 +131,7 @@ def flag_change(build: Build, change: str) -> None:
 
 
 def clear_change(build: Build) -> None:
-    if not build.unread_change:
-        raise Refused(f"{build} has no change to read.")
+    setbacks.READ_CHANGE.check(build)
     _save(build, unread_change="")
 
 
@@ -166,15 +166,12 @@ def cancel(build: Build, now: datetime) -> None:
 
 
 def hold(build: Build, reason: str, until: date | None = None) -> None:
-    require_open(build)
-    if build.hold_reason:
-        raise Refused(f"{build} is already on hold.")
+    setbacks.HOLD.check(build)
     _save(build, hold_reason=reason, hold_until=until)
 
 
 def set_end_of_hold(build: Build, until: date | None) -> None:
-    if not build.hold_reason:
-        raise Refused(f"{build} has not been put on hold by staff.")
+    setbacks.CHANGE_END_OF_HOLD.check(build)
     _save(build, hold_until=until)
 
 
@@ -189,9 +186,7 @@ def set_parts(build: Build, fitted: Counter[str], owed: Counter[str]) -> None:
 
 
 def release(build: Build) -> None:
-    if not build.hold_reason:
-        why = "is held until its sizing call is resolved" if build.is_held else "is not on hold"
-        raise Refused(f"{build} {why}.")
+    setbacks.RELEASE.check(build)
     _save(build, hold_reason="", hold_until=None)
 
 

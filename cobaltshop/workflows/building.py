@@ -5,6 +5,7 @@ from datetime import date
 from builds import stages
 from builds.delays import Cause
 from builds.models import Build
+from builds.rules import setbacks
 from builds.services import checks, moves
 from builds.stages import Stage
 from cobaltshop.selectors import records
@@ -94,9 +95,7 @@ def release(build_id: int, act: Act, *, reason: str) -> None:
 def swap_part(build_id: int, act: Act, *, reason: str, part: str = "") -> None:
     """For any part but the card. If it is a counted one, `part` is its SKU."""
     build = edit_build(build_id, act)
-    moves.require_open(build)
-    if not build.is_started:
-        raise Refused(f"{build} has not been started, so it has no parts to swap.")
+    setbacks.SWAP_PART.check(build)
     if part:
         parts.replace_faulty(build, counted_part(part, "part").sku)
     checks.void(build, Cause.PART_CHANGED, "A part was swapped.", act)

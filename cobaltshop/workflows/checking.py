@@ -5,7 +5,7 @@ from datetime import datetime
 from builds.evidence.memory import judge_dmidecode, judge_figures
 from builds.evidence.run import manual_pass_refusal
 from builds.models import MemoryCheck, StressTest, evidence_of
-from builds.rules import bench_reminders
+from builds.rules import bench_reminders, setbacks
 from builds.services import checks, evidence
 from builds.stages import Stage
 from cobaltshop.selectors import records
@@ -72,8 +72,7 @@ def record_result(
 def take_back_result(test_id: int, act: Act, *, reason: str) -> None:
     """For a result other than a pass that was picked by mistake. `building.undo` does the same."""
     build = edit_build(StressTest.objects.get(pk=test_id).build_id, act)
-    if (test := build.result_to_undo) is None or test.pk != test_id:
-        raise Refused("Only the last result can be taken back, and only if it was entered by hand.")
+    setbacks.TAKE_BACK_RESULT.check(test := build.tests.get(pk=test_id))
     check_records.take_back_result(build, test, reason, act)
 
 

@@ -4,10 +4,10 @@ from datetime import date
 
 from cobaltshop.workflows.steps import claims
 from cobaltshop.workflows.use_case import use_case
+from returns import rules
 from returns.models import Claim
 from workshop import services as workshop_services
 from workshop.acts import Act
-from workshop.errors import Refused
 
 
 @use_case
@@ -31,6 +31,5 @@ def settle_claim(claim_id: int, act: Act, *, outcome: str) -> None:
 def _edit(claim_id: int, act: Act) -> Claim:
     claim = Claim.objects.get(pk=claim_id)
     workshop_services.start_edit(claim, act.version)
-    if not claim.is_owed:
-        raise Refused(f"This claim is already settled: {claim.status}.")
+    rules.CHANGE_CLAIM.check(claim)
     return claim

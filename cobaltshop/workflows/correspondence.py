@@ -6,7 +6,7 @@ from cobaltshop.workflows.steps import alerts, rewriting
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from notifications import channels, keywords
+from notifications import channels, keywords, rules
 from notifications import messages as notification_messages
 from notifications.models import Call, Message
 from notifications.queries import call_rules
@@ -92,8 +92,7 @@ def resend(message_id: int, act: Act) -> Message:
 @use_case_without_replan
 def dismiss(message_id: int, act: Act) -> None:
     message = Message.objects.get(pk=message_id)
-    if message.status != Message.Status.FAILED:
-        raise Refused("Only a failed message can be dismissed.")
+    rules.DISMISS.check(message)
     outbox.dismiss(message)
     event_log.record(act, message.order, Event.Kind.MESSAGE, f"Failure dismissed: {message}.")
 

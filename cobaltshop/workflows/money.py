@@ -6,11 +6,10 @@ from decimal import Decimal
 from django.db.models import Value
 from django.db.models.functions import Upper
 
-from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import payments
 from cobaltshop.workflows.steps.editing import edit_invoice, edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import event_log
+from orders import event_log, rules
 from orders import services as order_services
 from orders.models import Event, Order
 from orders.pricing import NOTHING
@@ -18,7 +17,7 @@ from orders.queries.balances import balance_of
 from orders.queries.sales import Period, sales_in
 from workshop import services as workshop_services
 from workshop.acts import Act
-from workshop.errors import Invalid, Refused
+from workshop.errors import Invalid
 from workshop.money import percent, pounds
 
 
@@ -34,8 +33,7 @@ def change_terms(
 ) -> None:
     """What is not given stays as it is. A new rate of VAT keeps the net, and needs its reason."""
     order = edit_order(order_id, act)
-    if not records.uncancelled_items(order):
-        raise Refused(f"{order} is {order.status}.")
+    rules.CHANGE_TERMS.check(order)
     given = {"discount": discount, "carriage": carriage, "vat_rate": vat_rate}
     changes = {name: new for name, new in given.items() if new not in (None, getattr(order, name))}
     news = [_described(name, getattr(order, name), new) for name, new in changes.items()]

@@ -11,8 +11,7 @@ from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.models import Message
 from notifications.queries import link_requests
 from notifications.queries.link_requests import LinkRequest
-from orders import event_log
-from orders import services as order_services
+from orders import event_log, rules
 from orders.drafts import Address, Contact
 from orders.models import Event, Order
 from orders.postcodes import Zone
@@ -26,7 +25,7 @@ from workshop.errors import Refused
 def cancel_order(order_id: int, act: Act, *, reason: str, notify: bool | None = None) -> None:
     """Cancels every machine that has not left. `notify` overrules whether the customer is told."""
     order = edit_order(order_id, act)
-    order_services.require_open(order)
+    rules.CHANGE_WHILE_OPEN.check(order)
     order_changes.cancel(records.items_in_shop(order), reason, act, notify=notify)
 
 

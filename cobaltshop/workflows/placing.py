@@ -11,7 +11,7 @@ from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.models import Call
 from notifications.services import calls
-from orders import services as order_services
+from orders import rules
 from orders.drafts import Arrival, ItemDraft
 from orders.limits import MOST_MACHINES
 from orders.models import Order
@@ -41,7 +41,7 @@ def confirm_order(order_id: int, act: Act, *, po_number: str | None = None) -> N
 def add_machines(order_id: int, act: Act, *, items: Sequence[ItemDraft]) -> None:
     """On a confirmed order they join the back of the queue, and the order is confirmed again."""
     order = edit_order(order_id, act)
-    order_services.require_open(order)
+    rules.CHANGE_WHILE_OPEN.check(order)
     if len(records.uncancelled_items(order)) + len(items) > MOST_MACHINES:
         raise Refused(f"An order has at most {MOST_MACHINES} machines.")
     new_orders.add_machines(order, items, "to the order", act)

@@ -57,8 +57,8 @@ def _require_settled(data: PersonalData) -> None:
     if still_open := [str(order) for order in data.orders if order.is_open]:
         advice = "Dispatch or cancel that first, or mark its quote as lost."
         raise Refused(f"Still open: {', '.join(still_open)}. {advice}")
-    if found := data.returns.open().first():
-        raise Refused(f"Their return {found} is still open. Finish or cancel that first.")
+    if return_ := data.returns.open().first():
+        raise Refused(f"Their return {return_} is still open. Finish or cancel that first.")
     if webhook := data.webhooks.filter(status__in=Webhook.UNSETTLED, order=None).first():
         raise Refused(f"{webhook} is theirs, and is still in the inbox. Take or dismiss it first.")
 

@@ -11,7 +11,7 @@ from cobaltshop.workflows.use_case import use_case
 from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import event_log, quoting
+from orders import event_log, quoting, rules
 from orders.models import Event, Order, Quote
 from orders.queries import quote_document, quote_rules
 from workshop.acts import Act
@@ -114,8 +114,7 @@ def accept_quote(order_id: int, act: Act, *, po_number: str | None = None) -> No
 def lose_quote(order_id: int, act: Act, *, reason: str = "") -> None:
     """The customer is sent nothing."""
     order = edit_order(order_id, act)
-    if not order.is_quoted:
-        raise Refused(f"{order} is {order.status}, so it has no quote to lose.")
+    rules.LOSE_QUOTE.check(order)
     quoting.lose(order, reason, act.now)
     event_log.record(act, order, Event.Kind.QUOTE, "Quote lost.", reason)
 
@@ -124,9 +123,7 @@ def lose_quote(order_id: int, act: Act, *, reason: str = "") -> None:
 def reopen_quote(order_id: int, act: Act) -> None:
     """Its latest revision stands again, with its prices and its valid-until date."""
     order = edit_order(order_id, act)
-    quote = records.latest_quote(order)
-    if not (quote and order.lost_at):
-        raise Refused(f"{order} is {order.status}. Only a lost quote can be reopened.")
+    rules.REOPEN_QUOTE.check(order)
     quoting.reopen(order)
     event_log.record(act, order, Event.Kind.QUOTE, "Quote reopened.")
-    _chase(quote, act)
+    _chase(order.quotes.latest_revisions().get(), act)

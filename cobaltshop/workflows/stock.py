@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from builds.delays import Cause
 from builds.models import Build
-from builds.rules import card_swaps
+from builds.rules import card_swaps, setbacks
 from builds.services import checks, moves
 from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import counted_part
@@ -17,6 +17,7 @@ from orders import event_log
 from orders.models import Event
 from returns import services as return_services
 from returns.models import Claim
+from stock import rules
 from stock import services as stock_services
 from stock.models import Card, Delivery
 from stock.serials import looks_like_product_barcode
@@ -75,9 +76,8 @@ def save_delivery(
 @use_case
 def swap_card(build_id: int, act: Act, *, reason: str) -> None:
     build = edit_build(build_id, act)
-    if build.card is None or not build.is_open:
-        raise Refused(f"{build} has no card in the workshop to swap.")
-    _quarantine(build.card, build, reason, act)
+    setbacks.SWAP_CARD.check(build)
+    _quarantine(build.item.card, build, reason, act)
 
 
 @use_case
@@ -120,8 +120,7 @@ def change_card_cost(card_id: int, act: Act, *, cost: Decimal | None) -> None:
 def forget_uuid(card_id: int, act: Act, *, reason: str) -> None:
     """For a serial that was tied to another board, by a ticket run on the wrong machine."""
     card = Card.objects.get(pk=card_id)
-    if not card.is_good:
-        raise Refused(f"Card {card} is {card.status}.")
+    rules.FORGET_UUID.check(card)
     cards.record(act, card, card.item, f"is no longer known as {card.uuid}", reason)
     stock_services.set_uuid(card, "")
     build = records.builds().open().filter(item__card=card).first()
@@ -182,10 +181,7 @@ def _give_back(card: Card, build: Build, act: Act) -> None:
 def take_out_card(card_id: int, act: Act) -> None:
     """Someone confirms that the card is out of a machine that was cancelled or taken back."""
     card = Card.objects.get(pk=card_id)
-    if not card.is_to_take_out:
-        raise Refused(
-            f"Card {card} is not fitted in a cancelled machine, or one that was taken back."
-        )
+    rules.TAKE_OUT.check(card)
     cards.record_removal(act, card, "taken out")
     cards.put_aside(card, act)
 
@@ -194,11 +190,8 @@ def take_out_card(card_id: int, act: Act) -> None:
 def pass_card_on(build_id: int, act: Act) -> None:
     """Gives a held build's card to the first build waiting. The held one keeps its place."""
     build = edit_build(build_id, act)
-    card = build.card
-    if not (build.is_held and card and card.status == Card.Status.RESERVED):
-        raise Refused("Only a held build's card can be passed on, and only before it is fitted.")
-    if card.is_used:
-        raise Refused(f"Card {card} is a used one, so someone must choose its next machine.")
+    setbacks.PASS_CARD_ON.check(build)
+    card = build.item.card
     taker = Build.objects.open().unheld().filter(item__card=None).first()
     if taker is None:
         raise Refused("No other build is waiting for a card.")

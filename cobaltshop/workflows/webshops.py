@@ -16,7 +16,7 @@ from cobaltshop.workflows.steps import (
     webshop_sync,
 )
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import event_log, inbox, webshops
+from orders import event_log, inbox, rules, webshops
 from orders.drafts import Arrival, OrderDraft
 from orders.models import Event, Extra, Machine, Order, Sku, Webhook
 from orders.queries.webshop_orders import WEB_SHOP_ACTOR, WebshopOrder, is_erased, waiting_for_sku
@@ -179,8 +179,7 @@ def correct(webhook_id: int, act: Act, *, order: Mapping[str, object]) -> None:
 def _edit_webhook(webhook_id: int, act: Act) -> Webhook:
     webhook = Webhook.objects.get(pk=webhook_id)
     workshop_services.start_edit(webhook, act.version)
-    if not webhook.can_be_replayed:
-        raise Refused("Only a held or dismissed webhook that has no order can be tried again.")
+    rules.REPLAY_WEBHOOK.check(webhook)
     return webhook
 
 
@@ -189,8 +188,7 @@ def dismiss(webhook_id: int, act: Act) -> None:
     """Copies of one error that are waiting go together."""
     webhook = Webhook.objects.get(pk=webhook_id)
     workshop_services.start_edit(webhook, act.version)
-    if not webhook.is_held:
-        raise Refused("Only a webhook that needs attention can be dismissed.")
+    rules.DISMISS_WEBHOOK.check(webhook)
     alike = Webhook.objects.held().filter(source=webhook.source, external_id="", body=webhook.body)
     inbox.mark(alike | Webhook.objects.filter(pk=webhook_id), Status.DISMISSED, webhook.reason)
     event_log.record(

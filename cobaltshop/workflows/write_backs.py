@@ -10,13 +10,13 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows.use_case import use_case_without_replan
 from orders import event_log
 from orders.models import Event, Sku
+from shipping import rules
 from shipping.clients import client_for
 from shipping.models import WriteBack
 from shipping.queries import shipments
 from shipping.services import write_backs
 from shipping.webshops.values import Fulfilment, WebshopError
 from workshop.acts import Act
-from workshop.errors import Refused
 
 log = logging.getLogger(__name__)
 
@@ -88,8 +88,7 @@ def try_again(write_back_id: int, act: Act) -> None:
 def dismiss(write_back_id: int, act: Act) -> None:
     """Someone will put the web shop right by hand."""
     job = WriteBack.objects.get(pk=write_back_id)
-    if job.status not in (WriteBack.Status.PENDING, WriteBack.Status.FAILED):
-        raise Refused(f"This is already {job.status}.")
+    rules.DISMISS.check(job)
     write_backs.dismiss(job)
     text = "The shipment will not be written to the web shop."
     event_log.record(act, job.shipment.order, Event.Kind.WEB_SHOP, text)

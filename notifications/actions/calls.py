@@ -6,6 +6,7 @@ from typing import Any
 from cobaltshop.admin.links import action_page, page
 from cobaltshop.templatetags.shop import moment
 from cobaltshop.workflows import calls
+from notifications import rules
 from notifications.models import Call
 from orders.actions.items import SwitchPriceForm
 from workshop.declarations.action import Action, ActionSet, Button
@@ -45,7 +46,9 @@ def _outcome(
         outcome.value,
         workflow=partial(calls.resolve_call, outcome=outcome),
         role=Role.SALES,
-        allowed=lambda call: call.is_open and sizing in (None, call.reason == Call.Reason.SIZING),
+        allowed=lambda call: (
+            rules.RESOLVE(call) and sizing in (None, call.reason == Call.Reason.SIZING)
+        ),
         form=form,
         button=Button(
             label,

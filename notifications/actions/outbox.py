@@ -4,6 +4,7 @@ from typing import Any
 
 from cobaltshop.admin.links import page, page_of
 from cobaltshop.workflows import correspondence
+from notifications import rules
 from notifications.models import Message
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm
@@ -19,7 +20,7 @@ MESSAGE = ActionSet[Message](
             "resend",
             workflow=correspondence.resend,
             role=Role.SALES,
-            allowed=lambda m: m.can_be_resent,
+            allowed=rules.RESEND,
             button=Button("Send again", tone="main"),
             route=Route("Sends it again, with today's words and address."),
         ),
@@ -27,9 +28,7 @@ MESSAGE = ActionSet[Message](
             "dismiss",
             workflow=correspondence.dismiss,
             role=Role.SALES,
-            allowed=lambda message: (
-                message.status == Message.Status.FAILED and not message.dealt_with
-            ),
+            allowed=lambda message: rules.DISMISS(message) and not message.dealt_with,
             button=Button("Dismiss"),
             route=Route("Takes a failure off the Today page."),
         ),

@@ -5,13 +5,13 @@ from datetime import date, datetime, timedelta
 
 from django.db.models import QuerySet
 
+from notifications import rules
 from notifications.models import Call
 from notifications.models.calls import CallQuerySet
 from notifications.needed_calls import WITHIN_AN_HOUR, NeededCall
 from orders.drafts import Contact
 from orders.models import Order
 from workshop.calendar import Calendar, local_date
-from workshop.errors import Refused
 
 TRY_AGAIN_AFTER = timedelta(hours=2)
 LONGEST_SAID = 4000
@@ -149,8 +149,7 @@ def _with_added(text: str, more: str) -> str:
 def resolve(
     call: Call, outcome: Call.Outcome, note: str, calendar: Calendar, now: datetime
 ) -> None:
-    if not call.is_open:
-        raise Refused("This call is already closed.")
+    rules.RESOLVE.check(call)
     call.outcome, call.note = outcome, "\n".join(filter(None, [call.note, note]))
     if outcome == Call.Outcome.NO_ANSWER:
         call.due_at = calendar.add_working_time(max(now, call.due_at), TRY_AGAIN_AFTER)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from notifications import rules
 from notifications.channels import NO_PROVIDER, Addresses
 from notifications.content import Content
 from notifications.models import Message, OptOut, Reply
 from notifications.transports import email, sms
 from orders.models import Order
-from workshop.errors import Refused
 from workshop.phones import is_uk_mobile
 
 Channel = Message.Channel
@@ -128,8 +128,7 @@ def withdraw_delay_notices(messages: QuerySet[Message]) -> None:
 
 def repeat(message: Message, now: datetime, due_at: datetime) -> Message:
     """The repeat is a new row, because a final status is never overwritten."""
-    if not message.can_be_resent:
-        raise Refused("Only a failed or unsent message that is still news can be sent again.")
+    rules.RESEND.check(message)
     dismiss(message)
     again = message.copy(**{name: getattr(message, name) for name in _REWRITTEN})
     return _save_as_repeat(again, message, now, due_at)

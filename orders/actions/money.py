@@ -8,6 +8,7 @@ from django import forms
 from cobaltshop.admin.links import page
 from cobaltshop.selectors import records
 from cobaltshop.workflows import money
+from orders import rules
 from orders.limits import LONGEST_INVOICE_NUMBER, LONGEST_VAT_REASON
 from orders.models import Order
 from orders.pricing import NOTHING
@@ -133,16 +134,12 @@ def if_invoiced_or_paid(order: Order) -> str:
     )
 
 
-def _is_a_sale(order: Order) -> bool:
-    return order.status not in Order.NO_SALE
-
-
 ACCOUNTING: list[Action[Order]] = [
     Action(
         "terms",
         workflow=money.change_terms,
         role=Role.SALES,
-        allowed=_is_a_sale,
+        allowed=rules.CHANGE_TERMS,
         form=TermsForm,
         button=Button(
             "Change discount, carriage or VAT", caution=if_invoiced_or_paid, on_record_page=False
@@ -153,7 +150,9 @@ ACCOUNTING: list[Action[Order]] = [
         "invoice",
         workflow=money.record_invoice,
         role=Role.SALES,
-        allowed=lambda order: _is_a_sale(order) or order.invoice_number or order.paid_amount,
+        allowed=lambda order: (
+            rules.CHANGE_TERMS(order) or order.invoice_number or order.paid_amount
+        ),
         form=InvoiceForm,
         button=Button(
             "Record invoice or payment",

@@ -10,6 +10,7 @@ from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows import building, customers, orders
 from notifications.actions import conversations
+from orders import rules
 from orders.actions import money, sale
 from orders.actions.customers import MoveOrderForm
 from orders.delivery import COLLECTION, DELIVERY, DELIVERY_METHODS
@@ -285,7 +286,7 @@ ORDER = ActionSet[Order](
             "cancel",
             workflow=orders.cancel_order,
             role=Role.SALES,
-            allowed=lambda order: order.is_open and not order.is_quoted,
+            allowed=lambda order: rules.CHANGE_WHILE_OPEN(order) and not order.is_quoted,
             form=CancelForm,
             button=Button(
                 "Cancel order",

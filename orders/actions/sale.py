@@ -13,6 +13,7 @@ from cobaltshop.selectors.bills import bill_of
 from cobaltshop.selectors.order_reader import item_reader
 from cobaltshop.selectors.queue import Newcomer, Queue
 from cobaltshop.workflows import placing, quotes
+from orders import rules
 from orders.actions.extra_fields import NewExtrasFields, how_many_field
 from orders.actions.money import if_invoiced_or_paid
 from orders.limits import LONGEST_PO_NUMBER, MOST_EXTRAS, MOST_MACHINES
@@ -271,7 +272,7 @@ SELLING: list[Action[Order]] = [
         "lose",
         workflow=quotes.lose_quote,
         role=Role.SALES,
-        allowed=lambda order: order.is_quoted,
+        allowed=rules.LOSE_QUOTE,
         form=LoseForm,
         button=Button(
             "Mark quote as lost",
@@ -288,7 +289,7 @@ SELLING: list[Action[Order]] = [
         "reopen",
         workflow=quotes.reopen_quote,
         role=Role.SALES,
-        allowed=lambda order: order.lost_at,
+        allowed=rules.REOPEN_QUOTE,
         form=ActionForm,
         button=Button(
             "Reopen quote",
@@ -301,7 +302,7 @@ SELLING: list[Action[Order]] = [
         "add-machine",
         workflow=placing.add_machines,
         role=Role.SALES,
-        allowed=lambda order: order.is_open,
+        allowed=rules.CHANGE_WHILE_OPEN,
         form=AddMachineForm,
         button=Button(
             "Add a machine", template="orders/partials/adding.html", caution=if_invoiced_or_paid

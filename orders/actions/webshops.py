@@ -7,6 +7,7 @@ from django import forms
 
 from cobaltshop.admin.links import page, page_of
 from cobaltshop.workflows import privacy, webshops
+from orders import rules
 from orders.actions.items import price_field
 from orders.actions.orders import AddressFields, ContactFields, DeliveryFields, DetailFields
 from orders.limits import MOST_EXTRAS, MOST_MACHINES
@@ -160,7 +161,7 @@ WEBHOOK = ActionSet[Webhook](
             workflow=webshops.correct,
             role=Role.SALES,
             allowed=lambda webhook: (
-                webhook.can_be_replayed and webhook.external_id and not webhook.order_id
+                rules.REPLAY_WEBHOOK(webhook) and webhook.external_id and not webhook.order_id
             ),
             form=CorrectionForm,
             button=Button(
@@ -173,7 +174,7 @@ WEBHOOK = ActionSet[Webhook](
             "replay",
             workflow=webshops.replay,
             role=Role.SALES,
-            allowed=lambda webhook: webhook.can_be_replayed and webhook.external_id,
+            allowed=lambda webhook: rules.REPLAY_WEBHOOK(webhook) and webhook.external_id,
             button=Button(
                 "Try again", warning=lambda reason: reason and f"It still needs attention. {reason}"
             ),
@@ -182,7 +183,7 @@ WEBHOOK = ActionSet[Webhook](
             "dismiss",
             workflow=webshops.dismiss,
             role=Role.SALES,
-            allowed=lambda webhook: webhook.is_held,
+            allowed=rules.DISMISS_WEBHOOK,
             form=ActionForm,
             button=Button("Dismiss", about=_about_dismissing, caution=_lost_by_dismissing),
         ),

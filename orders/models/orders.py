@@ -232,6 +232,11 @@ class OrderItem(Versioned, Permanent):
         return f"{self.order.reference}/{self.position}"
 
     @property
+    def as_sold(self) -> "OrderItem":
+        """For the work on a return, the machine that the customer bought."""
+        return self.original or self
+
+    @property
     def is_already_built(self) -> bool:
         """It is a customer's own machine, and comes with its parts."""
         return self.work in (self.Work.REPAIR, self.Work.RETEST)

@@ -13,7 +13,7 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows import stock
 from returns import serializers as return_serializers
 from returns.actions import ClaimForm
-from stock import serializers
+from stock import rules, serializers
 from stock.actions.parts import ABOUT_ORDERING, RECEIVING, OnOrderForm, just_ordered
 from stock.models import Card, Delivery
 from stock.queries import levels
@@ -91,7 +91,7 @@ CARD = ActionSet[Card](
             "take-out",
             workflow=stock.take_out_card,
             role=Role.BUILDER,
-            allowed=lambda card: card.is_to_take_out,
+            allowed=rules.TAKE_OUT,
             button=Button("Mark card as taken out", tone="main"),
             route=Route("It is out of a machine that was cancelled or taken back."),
         ),
@@ -99,7 +99,7 @@ CARD = ActionSet[Card](
             "quarantine",
             workflow=stock.quarantine_card,
             role=Role.BUILDER,
-            allowed=lambda c: c.is_good,
+            allowed=rules.QUARANTINE,
             form=FaultForm,
             button=Button(
                 "Mark as faulty",
@@ -112,7 +112,7 @@ CARD = ActionSet[Card](
             "send-back",
             workflow=stock.return_card,
             role=Role.BUILDER,
-            allowed=lambda card: card.status == Card.Status.QUARANTINED,
+            allowed=rules.SEND_BACK,
             form=ClaimForm,
             button=Button(
                 "Mark as returned to supplier",
@@ -127,7 +127,7 @@ CARD = ActionSet[Card](
             "restock",
             workflow=stock.restock_card,
             role=Role.BUILDER,
-            allowed=lambda c: c.is_faulty,
+            allowed=rules.RESTOCK,
             form=ReasonForm,
             button=Button("Put back in stock", about=_about_restocking),
             route=Route("It is good after all."),
@@ -136,7 +136,7 @@ CARD = ActionSet[Card](
             "forget-uuid",
             workflow=stock.forget_uuid,
             role=Role.BUILDER,
-            allowed=lambda card: card.uuid and card.is_good,
+            allowed=lambda card: card.uuid and rules.FORGET_UUID(card),
             form=ReasonForm,
             button=Button(
                 "Forget UUID",
@@ -179,7 +179,7 @@ CARD = ActionSet[Card](
             "strike-off",
             workflow=stock.strike_off_card,
             role=Role.BUILDER,
-            allowed=lambda card: card.status in Card.UNFITTED,
+            allowed=rules.STRIKE_OFF,
             form=ActionForm,
             previews_slips=True,
             button=Button(

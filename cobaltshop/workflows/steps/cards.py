@@ -54,15 +54,15 @@ def take_from_waiting(builds: Sequence[Build], act: Act) -> tuple[list[Card], li
 @step
 def put_aside(card: Card, act: Act) -> None:
     """For a card that has come out of its machine. It goes on the shelf unless it was the fault."""
-    if found := return_queries.blaming(card):
-        quarantine_as_cause_of(found, card, act)
+    if return_ := return_queries.blaming(card):
+        quarantine_as_cause_of(return_, card, act)
     else:
         stock_services.release(card)
 
 
 @step
-def quarantine_as_cause_of(found: Return, card: Card, act: Act) -> None:
-    fault = f"It was the fault in return {found}."
+def quarantine_as_cause_of(return_: Return, card: Card, act: Act) -> None:
+    fault = f"It was the fault in return {return_}."
     stock_services.quarantine(card, fault)
     record(act, card, None, "put in quarantine", fault)
 

@@ -17,7 +17,7 @@ from cobaltshop.workflows.steps import (
 )
 from cobaltshop.workflows.steps.locking import current_changes, step
 from notifications.models import Message
-from orders import customers, event_log
+from orders import customers, event_log, rules
 from orders import services as order_services
 from orders.drafts import Address, Contact, check_dates
 from orders.models import Event, Order, OrderItem, Quote
@@ -67,7 +67,7 @@ def stop_work(item: OrderItem, act: Act) -> None:
 @step
 def change_address(order: Order, address: Address, act: Act, zone: Zone | None = None) -> None:
     if not _open_returns(order):
-        order_services.require_open(order)
+        rules.CHANGE_WHILE_OPEN.check(order)
     was = f"Was: {order.address}" if order.postcode else ""
     order_services.change_address(order, address, zone)
     event_log.record(
@@ -122,11 +122,11 @@ def _catch_up(order: Order, now: datetime) -> None:
     on_their_way = [
         build
         for build in records.builds_of(order)
-        if build.stage == Stage.DISPATCHED and not build.returns.standing().exists()
+        if build.stage == Stage.DISPATCHED and not build.returns.not_cancelled().exists()
     ]
     repeated = [parcel_notices.announce_to_new_address(build, now) for build in on_their_way]
-    for found in (open_returns := _open_returns(order)):
-        return_notices.announce(found, now, f"contact:{order.version}")
+    for return_ in (open_returns := _open_returns(order)):
+        return_notices.announce(return_, now, f"contact:{order.version}")
     if collection.ready_to_collect(order):
         current_changes().after_replan.append(lambda queue: collections.announce(order.pk, now))
     if records.items_in_shop(order):

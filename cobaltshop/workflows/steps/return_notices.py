@@ -13,12 +13,12 @@ Kind = Message.Kind
 
 
 @step
-def announce(found: Return, now: datetime, occasion: str = "") -> None:
+def announce(return_: Return, now: datetime, occasion: str = "") -> None:
     """It is written after the replan, which gives any work its date."""
-    outbox.withdraw(found.item.messages.filter(kind__in=Message.ABOUT_A_RETURN))
-    cause = f"{found.pk}:{occasion or found.version}"
+    outbox.withdraw(return_.item.messages.filter(kind__in=Message.ABOUT_A_RETURN))
+    cause = f"{return_.pk}:{occasion or return_.version}"
     about = Message(
-        kind=Kind.RETURN, cause=cause, order_id=found.item.order_id, item_id=found.item_id
+        kind=Kind.RETURN, cause=cause, order_id=return_.item.order_id, item_id=return_.item_id
     )
 
     def tell(queue: object) -> None:

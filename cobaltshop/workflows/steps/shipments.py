@@ -111,7 +111,7 @@ def deliver(build: Build, act: Act, at: datetime | None = None) -> None:
     moves.require(build, stages.DELIVER)
     left_at = build.stage_began(stages.Stage.DISPATCHED)
     # It must have arrived before anyone asked to send it back.
-    latest = min([act.now, *build.returns.standing().values_list("asked_at", flat=True)])
+    latest = min([act.now, *build.returns.not_cancelled().values_list("asked_at", flat=True)])
     moves.advance(build, stages.DELIVER, min(max(at or latest, left_at), latest))
     event_log.record(act, build.item, Event.Kind.STAGE, "Delivered.")
     calls.close_all(build.item.calls.filter(reason__in=call_rules.ABOUT_A_PARCEL), act.now)

@@ -1,0 +1,18 @@
+"""What may be done to a card, and when."""
+
+from stock.models import Card
+from workshop.declarations.allowed import Allowed
+
+QUARANTINE = FORGET_UUID = Allowed[Card](lambda card: card.is_good, "Card {0} is {0.status}.")
+SEND_BACK = Allowed[Card](
+    lambda card: card.status == Card.Status.QUARANTINED,
+    "Only a card in quarantine goes back to its supplier; {0} is not.",
+)
+RESTOCK = Allowed[Card](lambda card: card.is_faulty, "Card {0} is {0.status}, not faulty.")
+TAKE_OUT = Allowed[Card](
+    lambda card: card.is_to_take_out,
+    "Card {0} is not fitted in a cancelled machine, or one that was taken back.",
+)
+STRIKE_OFF = Allowed[Card](
+    lambda card: card.status in Card.UNFITTED, "Card {0} is {0.status}, so it cannot be a mistake."
+)
