@@ -25,7 +25,7 @@ from harness.samples import UNDERSIZED
 from orders.models import Machine, Sku, Webhook
 from returns.models import Claim
 from shipping.models import WriteBack
-from tests.sale.selling import quoted, stock_the_catalogue
+from tests.orders.sale.selling import quoted, stock_the_catalogue
 from tests.sizing.configs import LLAMA_8B
 from workshop.declarations.action import Action, Button
 from workshop.models import Role

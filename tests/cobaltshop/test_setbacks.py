@@ -22,8 +22,8 @@ from orders.drafts import Address, Contact
 from sizing.workload import parse_workload
 from stock.models import Card
 from tests.builds.test_evidence_workflows import FAULTY, bench, start
+from tests.orders.webshops.webhooks import SECRET, WebShop
 from tests.support.shop import builds_of, fresh, messages, open_calls
-from tests.webshops.webhooks import SECRET, WebShop
 from workshop.errors import Refused
 
 MOBILE = {"name": "Mo Bile", "phone": "07700 900555"}

@@ -10,8 +10,8 @@ from builds.stages import Stage
 from cobaltshop.workflows import money, stock
 from harness.samples import COBALT, PARCEL, UNDERSIZED
 from notifications.models import Call
+from tests.orders.sale.selling import WITH_SSD, stock_the_catalogue
 from tests.returns.test_returns import come_back
-from tests.sale.selling import WITH_SSD, stock_the_catalogue
 from tests.shipping.helpers import COLLECTION
 from tests.support.forms import open_action, press
 from tests.support.pages import words

@@ -20,7 +20,7 @@ from tests.import_export.samples import (
     sheet,
     without,
 )
-from tests.sale.selling import stock_the_catalogue
+from tests.orders.sale.selling import stock_the_catalogue
 from tests.support.needs import shared_file
 
 pytestmark = pytest.mark.usefixtures("shop")

@@ -14,8 +14,8 @@ from orders.models import Machine, Order
 from stock.models import Card
 from tests.import_export.samples import issue_text, run_card_import, run_import, sheet
 from tests.import_export.test_own_sheets import FEB, ROW
-from tests.parts.helpers import last_email
 from tests.returns.test_returns import come_back
+from tests.stock.parts.helpers import last_email
 from tests.support import pages
 from tests.support.forms import open_action, press
 from tests.support.shop import fresh, messages

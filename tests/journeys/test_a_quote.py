@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from builds.stages import Stage
 from orders.models import Order
 from tests.journeys.person import PHONE, Person
-from tests.sale.selling import pdf_words, set_price, stock_the_catalogue
+from tests.orders.sale.selling import pdf_words, set_price, stock_the_catalogue
 from tests.support.shop import builds_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.postgres]

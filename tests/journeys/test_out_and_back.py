@@ -10,8 +10,8 @@ from builds.stages import Stage
 from returns.models import Return
 from stock.models import Card
 from tests.journeys.person import PHONE, Person
-from tests.parts.helpers import last_email
-from tests.sale.selling import change_model
+from tests.orders.sale.selling import change_model
+from tests.stock.parts.helpers import last_email
 from tests.support.shop import fresh
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]

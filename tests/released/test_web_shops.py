@@ -13,10 +13,10 @@ from cobaltshop.selectors import search
 from cobaltshop.workflows import webshops
 from notifications.models import Message
 from orders.models import Order, Webhook
+from tests.orders.webshops.payloads import woocommerce, woocommerce_error
+from tests.orders.webshops.webhooks import SECRET, send_webhook
 from tests.support.databases import restored
 from tests.support.shop import MONDAY
-from tests.webshops.payloads import woocommerce, woocommerce_error
-from tests.webshops.webhooks import SECRET, send_webhook
 
 pytestmark = [pytest.mark.slow, pytest.mark.postgres, pytest.mark.xdist_group("web_shops")]
 

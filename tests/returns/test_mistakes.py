@@ -6,8 +6,8 @@ from builds.stages import Stage
 from cobaltshop.admin.links import page_of
 from cobaltshop.workflows import returns, stock
 from notifications.models import Call
-from tests.parts.helpers import last_email
 from tests.returns.test_returns import WHY, come_back
+from tests.stock.parts.helpers import last_email
 from tests.support.forms import open_action, press
 from tests.support.pages import page, words
 from tests.support.shop import fresh

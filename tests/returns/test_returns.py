@@ -21,8 +21,8 @@ from orders.drafts import Address, Contact
 from returns.models import Return
 from returns.queries import deadlines
 from stock.models import Card
-from tests.parts.helpers import dates, last_email, ledger, one
 from tests.shipping.helpers import COLLECTION, ONE, pair
+from tests.stock.parts.helpers import dates, last_email, ledger, one
 from tests.support import pages
 from tests.support.forms import open_action, press
 from tests.support.pages import words

@@ -6,8 +6,8 @@ from builds.stages import Stage
 from cobaltshop.workflows import building, dispatching, stock
 from harness.samples import COBALT, PARCEL, order_body
 from orders.models import Order
-from tests.parts.helpers import last_email
 from tests.shipping.helpers import COLLECTION, pair
+from tests.stock.parts.helpers import last_email
 from tests.support import pages
 from tests.support.forms import form_with, press
 from tests.support.pages import words

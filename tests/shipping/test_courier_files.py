@@ -16,7 +16,7 @@ from cobaltshop.workflows.courier_files import import_report
 from shipping.labels import HEADINGS, Label, fit
 from shipping.models import CourierSettings, Shipment
 from shipping.reports import Entry, Progress, progress_of, read_report
-from tests.sale.selling import change_model
+from tests.orders.sale.selling import change_model
 from tests.shipping.helpers import COLLECTION, ONE, THREE, TWO, pair
 from tests.support.forms import form_with, press
 from tests.support.pages import words

@@ -7,8 +7,8 @@ from cobaltshop.workflows import building, dispatching, placing, privacy
 from harness.samples import COBALT, MAX, PARCEL
 from orders.drafts import ItemDraft
 from shipping.models import Shipment
-from tests.parts.helpers import dates, last_email, march
 from tests.shipping.helpers import ONE, THREE, TWO, pair, send_off
+from tests.stock.parts.helpers import dates, last_email, march
 from tests.support import pages
 from tests.support.forms import open_action, press
 from tests.support.pages import words

@@ -12,7 +12,7 @@ from harness.fake_shopify import FakeShopify
 from shipping.webshops import transport
 from shipping.webshops.shopify import Shopify
 from shipping.webshops.values import Fulfilment, WebshopError
-from tests.webshops import payloads
+from tests.orders.webshops import payloads
 
 pytestmark = pytest.mark.slow
 

@@ -5,8 +5,8 @@ import pytest
 
 from harness.fake_woocommerce import FakeWooCommerce
 from shipping.webshops.woocommerce import WooCommerce
+from tests.orders.webshops import payloads
 from tests.shipping.test_shopify_client import COLLECTION, FIRST, SECOND, TROUBLES, EitherShop, Rig
-from tests.webshops import payloads
 
 pytestmark = pytest.mark.slow
 

@@ -6,9 +6,9 @@ from harness.samples import order_body
 from notifications.models import Call
 from orders.models import Order
 from tests.import_export.samples import ADA, run_import, sheet
+from tests.orders.webshops import payloads, webhooks
 from tests.support.forms import open_action, press
 from tests.support.shop import messages
-from tests.webshops import payloads, webhooks
 
 # The last value is what is stored, or None if the detail must be refused.
 PASTED = [
