@@ -20,5 +20,5 @@ def sizing_page(request: HttpRequest) -> HttpResponse:
         contradictions=review.contradictions(shop),
         changes=review.judged_differently(shop),
         added=AddedModel.objects.all(),
-        built_in=BUILT_IN.models,
+        built_in=[model.name for model in BUILT_IN.models],
     )
