@@ -127,7 +127,7 @@ class Shop:
 
 @use_case
 def _prepare(build, to, act):
-    """These moves share one instant, so their bodies can share one use case."""
+    """These moves read nothing from the plan. Starting the test does, to choose its bench."""
     moves = {
         Stage.QUEUED: (building.start, {}),
         Stage.ASSEMBLY: (building.finish_assembly, {}),
@@ -137,8 +137,6 @@ def _prepare(build, to, act):
         move, values = moves[build.stage]
         move.__wrapped__(build.pk, act, **values)
         build = fresh(build)
-    if build.stage != to:
-        checking.start_test.__wrapped__(build.pk, act)
 
 
 def _right_memory(build):
