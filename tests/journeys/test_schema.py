@@ -25,6 +25,7 @@ def test_the_schema_is_valid_and_made_without_a_warning(tmp_path):
     assert "/api/v1/builds/{id}/dispatch/" in (tmp_path / "schema.yaml").read_text()
 
 
+@pytest.mark.early
 @pytest.mark.postgres
 @pytest.mark.django_db(transaction=True)
 def test_no_request_gives_a_500_or_a_reply_that_breaks_the_schema(shop, live_server, tmp_path):
