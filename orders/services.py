@@ -4,6 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from django.db import connection
 from django.db.models import F
 
 from orders import customers, extras
@@ -14,10 +15,11 @@ from orders.references import new_reference, new_secret
 from workshop.errors import Refused
 
 
-def create_orders(arrivals: Sequence[Arrival], vat_rate: Decimal, now: datetime) -> list[Order]:
+def draft_orders(arrivals: Sequence[Arrival], vat_rate: Decimal, now: datetime) -> list[Order]:
+    """Their customers are stored. The orders are not, until `store_new`."""
     buyers = customers.for_arrivals(arrivals)
     references = _unused_references(len(arrivals))
-    return Order.objects.bulk_create(
+    return [
         Order(
             reference=reference,
             customer=customer,
@@ -38,22 +40,23 @@ def create_orders(arrivals: Sequence[Arrival], vat_rate: Decimal, now: datetime)
             placed_at=arrival.placed_at or now,
         )
         for arrival, customer, reference in zip(arrivals, buyers, references, strict=True)
-    )
+    ]
 
 
 def _zone(address: Address) -> Zone:
     return parse_postcode(address.postcode).zone if address.postcode else Zone.MAINLAND
 
 
-def create_items(
-    orders: Sequence[Order], drafts: Sequence[OrderDraft], machines: Mapping[str, Machine]
+def draft_items(
+    order: Order, draft: OrderDraft, machines: Mapping[str, Machine], find: extras.Finder
 ) -> list[OrderItem]:
-    find = Extra.objects.finder()
-    return OrderItem.objects.bulk_create(
-        _item(order, position, item, machines[item.machine], find)
-        for order, draft in zip(orders, drafts, strict=True)
-        for position, item in enumerate(draft.items, start=1)
-    )
+    numbered = enumerate(draft.items, start=1)
+    return [_item(order, n, item, machines[item.machine], find) for n, item in numbered]
+
+
+def store_new(orders: Sequence[Order], items: Sequence[OrderItem]) -> None:
+    Order.objects.bulk_create(orders)
+    OrderItem.objects.bulk_create(items)
 
 
 def add_item(order: Order, draft: ItemDraft) -> OrderItem:
@@ -154,8 +157,26 @@ def forget_prices(item_ids: Sequence[int]) -> None:
     OrderItem.objects.filter(pk__in=item_ids).update(price=None)
 
 
+def store_columns(rows: Sequence[Order] | Sequence[OrderItem], names: Sequence[str]) -> None:
+    """One statement, however many rows there are. `bulk_update` takes seconds to build its CASE."""
+    if not rows:
+        return
+    meta, quoted = rows[0]._meta, connection.ops.quote_name
+    fields = [field for field in meta.concrete_fields if field.name in names]
+    columns = ", ".join(f"{quoted(field.column)} = %s" for field in fields)
+    values = [
+        [
+            *(field.get_db_prep_save(getattr(row, field.name), connection) for field in fields),
+            row.pk,
+        ]
+        for row in rows
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {quoted(meta.db_table)} SET {columns} WHERE id = %s", values)
+
+
 def store_payments(orders: Sequence[Order]) -> None:
-    Order.objects.bulk_update(orders, ["paid_at", "paid_amount"], batch_size=100)
+    store_columns(orders, ["paid_at", "paid_amount"])
 
 
 def change_address(order: Order, address: Address, zone: Zone | None) -> None:

@@ -71,7 +71,7 @@ class BuildAdmin(ExportableAdmin):
         return build.get_stage_display()
 
     def flags(self, build: Build) -> str:
-        return buttons.flags(build.item)
+        return buttons.flags(build)
 
     @admin.display(ordering=F("estimated_dispatch_date").asc(nulls_last=True))
     def expected(self, build: Build) -> str:

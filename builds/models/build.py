@@ -37,6 +37,31 @@ class BuildQuerySet(PermanentQuerySet["Build"]):
 class Build(Permanent):
     """The making of one machine, from its order's confirmation to its delivery."""
 
+    class Place(models.TextChoices):
+        """Its list on Today. A build that can only wait is in none."""
+
+        LEAVING = "leaving"
+        TO_DO = "to_do"
+        ON_TEST = "on_test"
+
+    class Blocker(models.TextChoices):
+        """What stops a machine that is packed, or is due to leave today."""
+
+        SIZING = "sizing", "Held until the sizing call is made"
+        HOLD = "hold", "On hold"
+        CHANGE = "change", "A builder must read a change to its extras or note"
+        CARD = "card", "Waiting for a card"
+        PART = "part", "Waiting for a part"
+        CALL = "call", "The customer must be rung first"
+        PAYMENT = "payment", "Not paid"
+        DATE = "date", "The customer wants it later"
+        TOGETHER = "together", "Waiting for the rest of its order"
+        UNPACKED = "unpacked", "Not packed yet"
+
+    class Risk(models.TextChoices):
+        DATE = "date"
+        CONSUMER = "consumer", "May miss a consumer's 30 days for delivery"
+
     item = models.OneToOneField(OrderItem, models.PROTECT, related_name="build")
     stage = models.CharField(
         max_length=16, choices=[(s.value, s.label) for s in Stage], db_index=True
@@ -84,6 +109,12 @@ class Build(Permanent):
     owes_memory_check = models.BooleanField(default=False)
     # It was imported after it had left. It has no promise and no checks, and is in no figure.
     is_past_sale = models.BooleanField(default=False)
+
+    # What lists show. Each replan stores these, and no rule reads them.
+    flags = models.JSONField(default=list, editable=False)
+    place = models.CharField(max_length=8, choices=Place, blank=True, editable=False)
+    blocker = models.CharField(max_length=8, choices=Blocker, blank=True, editable=False)
+    risk = models.CharField(max_length=8, choices=Risk, blank=True, editable=False)
 
     objects = BuildQuerySet.as_manager()
 

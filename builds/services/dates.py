@@ -35,6 +35,10 @@ def store_plan(
         _update(changed, sorted(columns))
 
 
+def store_summaries(builds: Sequence[Build]) -> None:
+    _update(builds, ["flags", "place", "blocker", "risk"])
+
+
 def _update(builds: Sequence[Build], fields: list[str]) -> None:
     # An upsert, because bulk_update spends far longer building its CASE than running it.
     Build.objects.bulk_create(

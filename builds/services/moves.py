@@ -204,7 +204,9 @@ def _enter(build: Build, stage: Stage, now: datetime) -> None:
     reached = build.reached | {stage: now.astimezone(UTC).isoformat()}
     # The plan is about open builds only, so whatever it last said must not outlive the stage.
     no_plan = {"wait_reason": "", "planned_test_at": None, "planned_bench": None}
-    _save(build, stage=stage, reached=reached, owes_memory_check=False, waiting_for=[], **no_plan)
+    unlisted = {"flags": [], "place": "", "blocker": "", "risk": ""}
+    fields = {"owes_memory_check": False, "waiting_for": [], **no_plan, **unlisted}
+    _save(build, stage=stage, reached=reached, **fields)
 
 
 def _return_to(build: Build, stage: Stage) -> None:

@@ -7,7 +7,6 @@ from urllib.parse import quote
 from django import template
 from django.db.models import Model
 from django.http import HttpRequest
-from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -16,7 +15,7 @@ from builds.queries.charts import charts
 from cobaltshop.admin import links, list_table
 from cobaltshop.admin.site import staff
 from cobaltshop.registry.actions import ACTION_SETS
-from cobaltshop.selectors import labels
+from cobaltshop.selectors import records
 from orders.models import Order, OrderItem
 from returns.models import Return
 from workshop.declarations.action import Action
@@ -28,10 +27,15 @@ register.filter("charts", charts)
 
 
 @register.simple_tag
-def flags(*items: OrderItem) -> str:
-    today = timezone.localdate()
-    found = dict.fromkeys(flag for item in items for flag in labels.flags_of(item, today))
-    return format_html_join(" ", '<span class="tag {1}">{0}</span>', found)
+def flags(record: Order | OrderItem | Build) -> str:
+    """What staff should notice about it, as its last change left it."""
+    if isinstance(record, Order):
+        stored = record.sale_flags + record.queue_flags
+    elif isinstance(record, Build):
+        stored = record.item.flags + record.flags
+    else:
+        stored = record.flags + (build.flags if (build := records.build_of(record)) else [])
+    return format_html_join(" ", '<span class="tag {1}">{0}</span>', stored)
 
 
 @register.simple_tag(takes_context=True)

@@ -8,6 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from cobaltshop.management.file_locks import file_lock
+from orders.models import Order
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused
 
@@ -37,9 +38,14 @@ class ShopCommand(BaseCommand):
         return Act("the command line", timezone.now())
 
 
-def migrate_if_needed() -> None:
+def is_migrated() -> bool:
     executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def migrate_if_needed() -> None:
+    # An upgrade may have been stopped between its last migration and filling in the summaries.
+    if not is_migrated() or Order.objects.filter(machines=None).exists():
         with _migration_lock():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 

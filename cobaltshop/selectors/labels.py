@@ -1,37 +1,7 @@
-"""What to call a machine, and what staff should notice about it."""
+"""What to call a machine."""
 
-from collections.abc import Iterator
-from datetime import date
-
-from cobaltshop.selectors.records import build_of, is_in_shop, uncancelled_items
+from cobaltshop.selectors.records import build_of, uncancelled_items
 from orders.models import OrderItem
-
-
-def flags_of(item: OrderItem, today: date) -> Iterator[tuple[str, str]]:
-    """What staff should notice about a machine, each with how bad it is."""
-    build = build_of(item)
-    if not (build.is_open if build else is_in_shop(item)):
-        return
-    if item.work:
-        yield item.get_work_display(), "info"
-    for flag in () if item.work else item.sizing.flags:
-        yield flag, "bad" if item.sizing.holds else "warn"
-    if build and build.unread_change:
-        yield "Extras or note changed", "bad"
-    elif item.has_instructions:
-        yield "Extras" if item.extras else "Workshop note", "info"
-    if build and build.is_held:
-        yield "On hold", "bad"
-    if build and build.card is None:
-        yield "No card", "warn"
-    if build and build.lacks_a_part:
-        yield "Waiting for a part", "warn"
-    if build and "date" in build.waiting_for and not build.is_held:
-        yield "Wanted later", "info"
-    if build and "together" in build.waiting_for:
-        yield "Leaves with the rest", "info"
-    if build and (build.is_late or build.is_overdue_with_no_date(today)):
-        yield "Late", "bad"
 
 
 def model_name(item: OrderItem) -> str:

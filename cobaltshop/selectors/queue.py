@@ -7,13 +7,15 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any, Self
 
+from django.db.models import Count, Q
+
 from builds.models import Build, DelayNotice, LeadTime, StressTest
 from builds.planning import Capacity, Job, Slot, Stock, Supply, plan, promise
 from builds.planning.kits import CARD, Kit, share_out
 from builds.planning.margins import allowance
 from builds.promise_record import PromiseRecord
 from builds.risks import earliest_dispatch, transit_days
-from builds.stages import OPEN, Stage
+from builds.stages import BEING_WORKED_ON, OPEN, Stage
 from cobaltshop.selectors import margins
 from cobaltshop.selectors.parts import CountedParts
 from notifications.models import Call
@@ -34,6 +36,8 @@ _FIELDS_NEEDED = [
     "item__order__not_before",
     "item__order__delivery_method",
     "item__order__together",
+    "item__order__promised_date",
+    "item__order__queue_flags",
     "item__work",
     "item__position",
     "item__machine",
@@ -100,10 +104,13 @@ class Queue:
         return notices
 
     @cached_property
-    def maybe_cancelled(self) -> set[int | None]:
-        """The ids of the orders that a web shop has cancelled, until someone has rung about it."""
-        calls = Call.objects.open().filter(reason=Call.Reason.CANCELLATION)
-        return set(calls.values_list("order", flat=True))
+    def to_ring_first(self) -> dict[int | None, set[str]]:
+        """By order id, the reasons of the open calls that its machines must wait for."""
+        reasons = defaultdict(set)
+        calls = Call.objects.open().filter(reason__in=Call.BEFORE_DISPATCH)
+        for order_id, reason in calls.values_list("order", "reason"):
+            reasons[order_id].add(reason)
+        return dict(reasons)
 
     def given_date(self, build: Build) -> date | None:
         """The last date that the customer was told, or is about to be."""
@@ -255,12 +262,13 @@ def machines_ahead(builds: Sequence[Build]) -> dict[int, int]:
 
     One that is earlier in the queue does not count if it is held, or will leave later.
     """
-    others = Build.objects.open().unheld().exclude(stage=Stage.READY)
-    rows = list(others.values_list("item", "stage", "estimated_dispatch_date")) if builds else []
-    started = sum(stage != Stage.QUEUED for _, stage, _ in rows)
-    waiting = {item_id: day or date.max for item_id, stage, day in rows if stage == Stage.QUEUED}
-    places, days = {item_id: n for n, item_id in enumerate(waiting)}, list(waiting.values())
-    return {
-        item_id: started + sum(day <= waiting[item_id] for day in days[: places[item_id]])
-        for item_id in waiting.keys() & {build.item_id for build in builds}
-    }
+
+    def before(build: Build) -> Q:
+        earlier = Q(priority__gt=build.priority) | Q(priority=build.priority, pk__lt=build.pk)
+        day = build.estimated_dispatch_date
+        no_later = Q(estimated_dispatch_date__lte=day) if day else Q()
+        return Q(stage__in=BEING_WORKED_ON) | (earlier & no_later)
+
+    counts = {f"n{b.item_id}": Count("pk", filter=before(b)) for b in builds if not b.is_held}
+    others = Build.objects.unheld().filter(stage__in=(Stage.QUEUED, *BEING_WORKED_ON))
+    return {int(key[1:]): n for key, n in others.aggregate(**counts).items()} if counts else {}

@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.db.models import Q
 from django.utils.text import slugify
 
 from builds.services import moves
+from builds.stages import Stage
 from cobaltshop.selectors.parts import counted_part
+from cobaltshop.workflows.steps import summaries
 from cobaltshop.workflows.use_case import use_case
 from orders import event_log, model_rules
-from orders.models import Event, Extra, Machine
+from orders.models import Event, Extra, Machine, OrderItem
 from stock import ledger
 from workshop import services as workshop_services
 from workshop.acts import Act
@@ -67,6 +70,10 @@ def change_machine(
     if unstarted_too and (count := moves.respecify_unstarted(machine)):
         text = f"Unstarted {machine} builds given the new specification: {count}."
         event_log.record(act, None, Event.Kind.CATALOGUE, text)
+    if "name" in new or unstarted_too:
+        unstarted = Q(build=None) | Q(build__stage=Stage.QUEUED)
+        items = OrderItem.objects.filter(unstarted, machine=machine, cancelled_at=None)
+        summaries.store_afresh(items.values_list("order", flat=True))
 
 
 def _set_parts(goods: Machine | Extra, parts: Parts | None, field: str, act: Act) -> None:

@@ -15,7 +15,7 @@ from cobaltshop.import_export.options import ImportOptions as ImportOptions
 from cobaltshop.import_export.order_rows import MAX_MACHINES, TOO_MANY_MACHINES, SheetOrder
 from cobaltshop.import_export.orders import read_orders
 from cobaltshop.import_export.results import ImportResult
-from cobaltshop.workflows.steps import imported_machines, new_orders, payments, promises
+from cobaltshop.workflows.steps import imported_machines, new_orders, payments, promises, summaries
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case
 from orders import services as order_services
@@ -135,5 +135,6 @@ def _store_batch(
     payments.part_paid({pk: entry.part_paid for pk, entry in entries.items() if entry.part_paid})
     if is_past:
         order_services.close_past_sales(confirmed)
+        summaries.store_afresh(confirmed)
     else:
         current_changes().edited_order_ids.update(under_way)

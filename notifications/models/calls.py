@@ -44,6 +44,9 @@ class Call(Versioned):
         UNCOLLECTED = "uncollected", "Not collected"
         RETURN = "return", "Asked for a return"
 
+    # No machine of the order leaves while one of these is open.
+    BEFORE_DISPATCH = (Reason.DELIVERY_ZONE, Reason.CANCELLATION)
+
     class Outcome(models.TextChoices):
         KEEP = "keep", "Keeps the machine"
         SWITCH = "switch", "Switches machine"

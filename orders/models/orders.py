@@ -18,6 +18,8 @@ from workshop.models.base import money_field, percent_field
 from workshop.models.shop import STANDARD_VAT_RATE
 from workshop.text import counted
 
+INVOICED_NOT_PAID = models.Q(paid_at=None, invoice_number__gt="")
+
 
 class ContactDetails(models.Model):
     name = models.CharField(max_length=120)
@@ -114,6 +116,14 @@ class Order(ContactDetails, Versioned, Permanent):
     lost_reason = models.TextField(blank=True)
     confirmed_at = models.DateTimeField(null=True, blank=True)
 
+    # What lists show. `workflows/steps/summaries.py` stores these, and no rule reads them.
+    # `machines` is null only until `migrate` has filled it in.
+    machines = models.TextField(null=True, editable=False)  # noqa: DJ001
+    total = models.DecimalField(max_digits=15, decimal_places=2, null=True, editable=False)
+    promised_date = models.DateField(null=True, editable=False)
+    sale_flags = models.JSONField(default=list, editable=False)
+    queue_flags = models.JSONField(default=list, editable=False)
+
     objects = PermanentManager["Order"]()
 
     class Meta:
@@ -128,6 +138,12 @@ class Order(ContactDetails, Versioned, Permanent):
             models.Index(fields=["status", "-id"], name="order_by_status"),
             models.Index(Upper("po_number"), name="order_by_po_number"),
             models.Index(Upper("invoice_number"), name="order_by_invoice_number"),
+            models.Index(fields=["id"], condition=INVOICED_NOT_PAID, name="order_not_paid"),
+            models.Index(
+                fields=["id"],
+                condition=models.Q(is_out_of_balance=True),
+                name="order_out_of_balance",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -219,6 +235,9 @@ class OrderItem(Versioned, Permanent):
     original = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     # It came back and was refunded or replaced, so it is the shop's again.
     taken_back_at = models.DateTimeField(null=True, blank=True)
+
+    # What lists show of its sizing and extras. Its build has the flags that follow from the plan.
+    flags = models.JSONField(default=list, editable=False)
 
     objects = PermanentManager["OrderItem"]()
 

@@ -6,7 +6,7 @@ from builds.models import Build
 from builds.stages import Stage
 from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import Queue
-from notifications.models import Message
+from notifications.models import Call, Message
 from orders.models import Order
 
 Alert, Kind, Status = Message.Alert, Message.Kind, Message.Status
@@ -20,7 +20,8 @@ def collectable(builds: Sequence[Build], queue: Queue) -> Iterator[Build]:
     is_time = (queue.earliest_dispatch(order) or queue.today) <= queue.today
     is_complete = all(_is_packed(build) for build in builds if build.leaves_with_the_rest)
     for build in filter(_is_packed, builds):
-        if order.pk not in queue.maybe_cancelled and (build.item.work or (is_time and is_complete)):
+        maybe_cancelled = Call.Reason.CANCELLATION in queue.to_ring_first.get(order.pk, ())
+        if not maybe_cancelled and (build.item.work or (is_time and is_complete)):
             yield build
 
 

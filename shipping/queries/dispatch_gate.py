@@ -12,7 +12,7 @@ from orders.models import Order
 from workshop.calendar import spoken
 from workshop.models import Workshop
 
-_CALLS_TO_MAKE_FIRST: dict[str, str] = {
+_WHY_RING_FIRST: dict[str, str] = {
     Call.Reason.DELIVERY_ZONE: "the address is not UK mainland",
     Call.Reason.CANCELLATION: "the web shop has cancelled or refunded this order",
 }
@@ -74,7 +74,7 @@ def _payment_first(build: Build) -> str:
 
 
 def _call_to_make_first(build: Build) -> str:
-    if call := build.order.calls.open().filter(reason__in=_CALLS_TO_MAKE_FIRST).first():
-        why = _CALLS_TO_MAKE_FIRST[call.reason]
+    if call := build.order.calls.open().filter(reason__in=Call.BEFORE_DISPATCH).first():
+        why = _WHY_RING_FIRST[call.reason]
         return f"Cannot dispatch: {why}, and the {call.reason} call has yet to be made."
     return ""

@@ -3,22 +3,22 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from functools import partial
-from itertools import islice
 
 from builds.models import Build
 from builds.services import moves
-from cobaltshop.selectors import records
+from cobaltshop.selectors import records, summaries
+from cobaltshop.selectors.bills import bill_for
 from cobaltshop.workflows.steps import alerts, notices, promises
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
+from cobaltshop.workflows.steps.summaries import take
 from notifications.models import Call, Message
-from notifications.needed_calls import NeededCall
 from notifications.queries import call_rules
 from notifications.services import calls
 from orders import event_log
 from orders import messages as order_messages
 from orders import services as order_services
 from orders.drafts import Arrival, Contact, ItemDraft
-from orders.models import Event, Machine, Order, OrderItem
+from orders.models import Event, Extra, Machine, Order, OrderItem
 from orders.people import made_the_enquiry
 from sizing import services as sizing_services
 from sizing.assessor import Assessor
@@ -50,21 +50,29 @@ def place(
     """Every new order is stored here, whichever way it came in. Past sales raise no calls."""
     shop, machines = locked_shop(), {machine.slug: machine for machine in Machine.objects.all()}
     assessor = assessor or Assessor(shop, machines.values())
-    drafts = [arrival.draft for arrival in arrivals]
-    placed = order_services.create_orders(arrivals, shop.vat_rate, act.now)
-    items = iter(order_services.create_items(placed, drafts, machines))
-    sizings = []
-    needed: list[NeededCall] = []
-    for order, draft in zip(placed, drafts, strict=True):
-        own = list(islice(items, len(draft.items)))
+    placed, find = (
+        order_services.draft_orders(arrivals, shop.vat_rate, act.now),
+        Extra.objects.finder(),
+    )
+    items, sizings = [], []
+    for order, draft in zip(placed, (arrival.draft for arrival in arrivals), strict=True):
+        own = order_services.draft_items(order, draft, machines, find)
         for item, asked in zip(own, draft.items, strict=True):
             sizings.append(
                 sizing_services.draft(
                     item, asked.workload, assessor, act.now, advised=draft.advised
                 )
             )
-        needed += call_rules.for_order(order, own, shop)
+            take(item, summaries.of_item(item))
+        take(order, summaries.of_sale(own, bill_for(own, order)))
+        items.append(own)
+    order_services.store_new(placed, [item for own in items for item in own])
     sizing_services.store(sizings)
+    needed = [
+        call
+        for order, own in zip(placed, items, strict=True)
+        for call in call_rules.for_order(order, own, shop)
+    ]
     if not is_past:
         _close_enquiries(placed, act.now)
     if needed and not is_past:

@@ -1,11 +1,11 @@
-"""Updating an order's status and calls to match its machines, after an edit."""
+"""Updating an order's status, summary and calls to match its machines, after an edit."""
 
 from collections.abc import Collection
 from datetime import datetime
 
 from cobaltshop.registry.messages import URGENT
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import alerts, payments
+from cobaltshop.workflows.steps import alerts, payments, summaries
 from cobaltshop.workflows.steps.locking import locked_shop, step
 from notifications.models import Call, Message
 from notifications.queries import call_rules
@@ -17,7 +17,9 @@ from orders.queries import order_status
 
 @step
 def update_orders(order_ids: Collection[int], now: datetime) -> None:
-    for order in records.orders().filter(pk__in=order_ids):
+    orders = list(records.orders().filter(pk__in=order_ids))
+    summaries.store_for_orders(orders)
+    for order in orders:
         if (status := order_status.status_of(order)) != order.status:
             order_services.set_status(order, status)
         if not (order.is_open or records.builds_in_shop(order)):

@@ -7,7 +7,7 @@ from builds.planning.supplies import IN_STOCK
 from builds.queries import delay_causes
 from builds.services import dates, moves
 from cobaltshop.selectors.queue import Queue
-from cobaltshop.workflows.steps import cards, collections, date_news, parts
+from cobaltshop.workflows.steps import cards, collections, date_news, parts, summaries
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Call
 from notifications.queries import call_rules
@@ -34,7 +34,9 @@ def replan(now: datetime) -> list[Build]:
     for order_id in to_tell:
         collections.announce(order_id, now)
     existing = Call.objects.filter(reason__in=call_rules.ABOUT_THE_QUEUE)
-    calls.reconcile(existing, call_rules.for_queue(queue), queue.shop.calendar, now)
+    needed = list(call_rules.for_queue(queue))
+    calls.reconcile(existing, needed, queue.shop.calendar, now)
+    summaries.store_for_queue(queue, needed)
     event_log.record_all(events)
     return queue.builds
 
