@@ -16,17 +16,12 @@ View = Callable[[HttpRequest], HttpResponseBase]
 
 
 class AdminPolicyMiddleware:
-    """Unfold needs eval and inline styles. Only the admin is allowed them."""
+    """The Timeline and the previews of emails need inline styles. Only the admin may have them."""
 
     def __init__(self, get_response: View) -> None:
         self.admin_root = reverse("admin:index")
         self.strict = get_response
-        self.relaxed: View = csp_update(
-            {
-                "script-src": ["'self'", "'unsafe-eval'"],
-                "style-src": ["'self'", "'unsafe-inline'"],
-            }
-        )(get_response)
+        self.relaxed: View = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(get_response)
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         return (self.relaxed if request.path.startswith(self.admin_root) else self.strict)(request)

@@ -73,7 +73,6 @@ INSTALLED_APPS = [
     "builds",
     "shipping",
     "returns",
-    "unfold.apps.BasicAppConfig",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -267,34 +266,6 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
-# Admin
-
-UNFOLD = {
-    "SITE_TITLE": "cobaltshop",
-    "SITE_HEADER": "cobaltshop",
-    "SITE_SYMBOL": "memory",
-    "SHOW_HISTORY": False,
-    "SHOW_VIEW_ON_SITE": False,
-    # On every page, Unfold would try to import a plain string that has a dot in it.
-    "STYLES": [lambda _: f"{STATIC_URL}shop/admin.css", lambda _: f"{STATIC_URL}shop/figures.css"],
-    "SCRIPTS": [lambda _: f"{STATIC_URL}shop/live.js"],
-    "SITE_FAVICONS": [{"rel": "icon", "href": lambda _: f"{STATIC_URL}shop/icon.svg"}],
-    "COLORS": {
-        "primary": {
-            "50": "#eef4ff",
-            "100": "#dce7fe",
-            "200": "#c0d4fe",
-            "300": "#94b7fc",
-            "400": "#6190f8",
-            "500": "#3d6cf0",
-            "600": "#1f4fd8",
-            "700": "#1a3fb4",
-            "800": "#1b3692",
-            "900": "#1b3173",
-            "950": "#151f46",
-        }
-    },
-}
 
 LOGGING = {
     "version": 1,

@@ -1,8 +1,8 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from cobaltshop.admin.urls import site
 
-urlpatterns = [
+urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("cobaltshop.web.urls")),
     path("api/v1/", include("cobaltshop.api.urls")),
     path("admin/", site.urls),

@@ -8,8 +8,10 @@ from django.contrib import admin
 from django.db.models import Case, When
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils import timezone
 
+from cobaltshop.admin import links
 from cobaltshop.admin.record_lists import OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import site
 from cobaltshop.registry.messages import MESSAGE_KINDS
@@ -53,9 +55,6 @@ class MessageAdmin(OrderColumn, ReadOnlyAdmin):
     list_display = ["kind", "channel", "reference", "recipient", "status", "reason", "created_at"]
     list_select_related = ["order"]
     list_filter = ["status", "kind", "channel"]
-
-    def page_context(self, request: HttpRequest, message: Message) -> dict[str, Any]:
-        return {}
 
 
 @admin.register(Reply, site=site)
@@ -105,3 +104,13 @@ def all_previews(shop: Workshop, now: datetime) -> list[Preview]:
         for kind in MESSAGE_KINDS
         for content in kind.samples(shop, now)
     ]
+
+
+@site.page("calls/for-order/<int:pk>/", "call_for", Role.SALES)
+def call_for(request: HttpRequest, pk: int) -> HttpResponse:
+    """From Today, the call that one of the order's machines is waiting for."""
+    blocking = Call.objects.open().filter(
+        order=pk, reason__in=[*Call.BEFORE_DISPATCH, Call.Reason.SIZING]
+    )
+    call, today = blocking.first(), links.page("index")
+    return redirect(f"{links.page_of(call)}?next={today}" if call else today)

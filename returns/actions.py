@@ -77,7 +77,7 @@ def _before_deciding(return_: Return) -> str:
         "It is out of warranty." * (not return_.in_warranty),
         (
             "This past sale has no address, so the customer would be told to collect it. "
-            "To send it, first use Change address and Change delivery on the order."
+            "To send it, first press Edit on the order and give it one."
         )
         * has_no_address,
     ]

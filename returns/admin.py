@@ -25,7 +25,7 @@ MOST_FOUND = 20
 class ReturnAdmin(ReadOnlyAdmin):
     role = None
     list_display = ["reference", "customer", "machine", "kind", "stage", "asked"]
-    list_before_template = "returns/partials/above_returns.html"
+    above_list = "returns/partials/above_returns.html"
     row_buttons = ("main",)
     search_fields = ["reference"]
     search_help_text = "Serial, reference or name"

@@ -36,6 +36,16 @@ class Cover:
         return self._short_within(self.lead_days + WORKING_WEEK)
 
     @property
+    def for_sold(self) -> int:
+        """How many the machines that are already sold need, beyond all that is here or due."""
+        return max(self.needed - self.on_hand - self.total_due, 0)
+
+    @property
+    def for_forecast(self) -> int:
+        """The rest of `order_now`, which is for sales that are only expected."""
+        return max(self.order_now - self.for_sold, 0)
+
+    @property
     def runs_out(self) -> bool:
         """Before an order placed today would come."""
         return self._short_within(self.lead_days) > 0

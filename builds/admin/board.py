@@ -17,12 +17,10 @@ def board(request: HttpRequest) -> HttpResponse:
         "columns": board_queries.board(),
         "soonest_first": BuildAdmin.list_display.index("expected"),
     }
-    return site.show(request, "builds/board.html", "Board", is_fullwidth="1", **shown)
+    return site.show(request, "builds/board.html", "Board", **shown)
 
 
 @site.page("timeline/", "timeline", None)
 def timeline_page(request: HttpRequest) -> HttpResponse:
     plan = timeline(Queue(Workshop.objects.get(), timezone.now()))
-    return site.show(
-        request, "builds/timeline.html", "The next two weeks", timeline=plan, is_fullwidth="1"
-    )
+    return site.show(request, "builds/timeline.html", "The next two weeks", timeline=plan)

@@ -17,7 +17,7 @@ def margins_page(request: HttpRequest) -> HttpResponse:
     shop = Workshop.objects.get()
     shown = {"margins": margin_rows(shop), "suppliers": supplier_rows(shop, timezone.localdate())}
     return site.show(
-        request, "builds/date_buffers.html", "Margins and suppliers", shop=shop, **shown
+        request, "builds/date_buffers.html", "Date buffers and suppliers", shop=shop, **shown
     )
 
 

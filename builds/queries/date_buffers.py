@@ -15,7 +15,7 @@ _LABELS = {
     Basis.PART: "A part is on order",
 }
 _SOURCES = {
-    Source.STARTING: "Starting margin",
+    Source.STARTING: "Starting buffer",
     Source.LEARNED: "Learned",
     Source.BY_HAND: "Fixed by hand",
 }

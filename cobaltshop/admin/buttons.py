@@ -1,5 +1,6 @@
 """Template tags that draw the actions which this reader may take on a record."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -23,6 +24,8 @@ from workshop.declarations.action import Action
 register = template.Library()
 register.filter("page", links.page_of)
 register.filter("table", list_table.table)
+register.filter("filters", list_table.filters)
+register.filter("pages", list_table.pages)
 register.filter("charts", charts)
 
 
@@ -44,25 +47,11 @@ def buttons(context: template.Context, record: Model | str, *only: str, form: st
     return buttons_for(context["request"], record, *only, form=form)
 
 
-def buttons_for(request: HttpRequest, record: Model | str, *only: str, form: str = "act") -> str:
-    kind = record if isinstance(record, str) else str(record._meta.model_name)
-    action_set, user = ACTION_SETS[kind], staff(request)
-    pk = "new" if isinstance(record, str) else record.pk
-    # A call's page that was opened from Today leads back there.
-    is_call = getattr(request.resolver_match, "url_name", "") == "notifications_call_change"
-    here = (is_call and request.GET.get("next")) or request.get_full_path()
-    is_today = request.path == links.page("index")
-    back = f"?next={quote(here)}" if is_today or not isinstance(record, str) else ""
-    offered = (
-        [
-            _button(
-                action,
-                links.page("do", kind, pk, action.name) + back,
-                action_set.version(record),
-                form if action.posts_at_once(record) else "",
-            )
-        ]
-        for action in action_set.actions
+def offered(request: HttpRequest, record: Model | str, *only: str) -> list[Action[Any]]:
+    user = staff(request)
+    return [
+        action
+        for action in ACTION_SETS[_kind(record)].actions
         if (
             action.name in only
             or (action.button.on_record_page and (not only or action.button.tone in only))
@@ -70,8 +59,41 @@ def buttons_for(request: HttpRequest, record: Model | str, *only: str, form: str
         and user.holds(action.role)
         and action.allowed(record)
         and (action.button.survives_erasure or not _is_erased(record))
+    ]
+
+
+def buttons_for(request: HttpRequest, record: Model | str, *only: str, form: str = "act") -> str:
+    return draw(request, record, offered(request, record, *only), form=form)
+
+
+def draw(
+    request: HttpRequest,
+    record: Model | str,
+    actions: Iterable[Action[Any]],
+    *,
+    form: str = "act",
+    tone: str = "",
+) -> str:
+    """Each leads back to this page. `tone` is for a page that ranks its buttons for itself."""
+    kind, pk = _kind(record), "new" if isinstance(record, str) else record.pk
+    # A call's page leads back to wherever it was opened from.
+    is_call = getattr(request.resolver_match, "url_name", "") == "notifications_call_change"
+    back = quote((is_call and request.GET.get("next")) or request.get_full_path())
+    drawn = (
+        _button(
+            action.button.label,
+            tone or action.button.tone,
+            f"{links.page('index')}do/{kind}/{pk}/{action.name}/?next={back}",
+            ACTION_SETS[kind].version(record),
+            form if action.posts_at_once(record) else "",
+        )
+        for action in actions
     )
-    return format_html_join("", "{}", offered)
+    return SafeString("".join(drawn))
+
+
+def _kind(record: Model | str) -> str:
+    return record if isinstance(record, str) else str(record._meta.model_name)
 
 
 def _is_erased(record: Model | str) -> bool:
@@ -83,16 +105,14 @@ def _is_erased(record: Model | str) -> bool:
     return isinstance(order, Order) and order.is_erased
 
 
-def _button(action: Action[Any], url: str, version: int | None, form: str) -> SafeString:
+def _button(label: str, tone: str, url: str, version: int | None, form: str) -> SafeString:
     """With no form to submit, it is a link to the action's own."""
     if not form:
-        return format_html(
-            '<a class="btn {}" href="{}">{}</a>', action.button.tone, url, action.button.label
-        )
+        return format_html('<a class="btn {}" href="{}">{}</a>', tone, url, label)
     # It submits a form that stands elsewhere on the page, so it can sit inside any other.
     return format_html(
         '<button class="btn {}" form="{}" formaction="{}" name="version" value="{}">{}</button>',
-        *(action.button.tone, form, url, version or "", action.button.label),
+        *(tone, form, url, version or "", label),
     )
 
 
@@ -101,8 +121,12 @@ def hours_done(test: StressTest, now: datetime) -> int:
     return test.hours_done(now)
 
 
+def next_to_act_on(build: Build) -> Build | StressTest:
+    """While a test runs, the way forward is its result."""
+    return (None if build.unread_change else build.running_test) or build
+
+
 @register.simple_tag(takes_context=True)
 def next_step(context: template.Context, build: Build) -> str:
     """The one button that moves a machine on."""
-    test = None if build.unread_change else build.running_test
-    return buttons(context, test or build, "main")
+    return buttons(context, next_to_act_on(build), "main")

@@ -20,7 +20,3 @@ def page_of(record: Model) -> str:
 def action_page(record: Model, name: str, back: str) -> str:
     """The form behind one of a record's buttons, which returns to `back` afterwards."""
     return f"{page('do', record._meta.model_name, record.pk, name)}?{urlencode({'next': back})}"
-
-
-def settings_page(record: object) -> str:
-    return page("settings")

@@ -1,8 +1,4 @@
-"""The table in a list page.
-
-Unfold's own table allows for editing and nesting in every cell, which was over half the cost of the
-page. These lists are read-only.
-"""
+"""The table in a list page, with its filters and its links to other pages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +7,7 @@ from operator import attrgetter, methodcaller
 from typing import Any, Literal
 
 from django.contrib.admin.utils import label_for_field
-from django.contrib.admin.views.main import ORDER_VAR
+from django.contrib.admin.views.main import ORDER_VAR, PAGE_VAR
 from django.db.models import Model
 from django.utils.html import conditional_escape, format_html
 from django.utils.safestring import SafeString
@@ -49,6 +45,25 @@ def table(changelist: Any) -> Table:
         return SafeString("".join(f"{a}{b}</td>" for a, b in zip(starts, cells, strict=True)))
 
     return Table(headings, [row(record) for record in changelist.result_list])
+
+
+def filters(changelist: Any) -> list[tuple[str, str, list[Any]]]:
+    """Each filter's title, what is chosen in it, and its choices."""
+    choices = [(spec.title, list(spec.choices(changelist))) for spec in changelist.filter_specs]
+    return [
+        (title, next((str(c["display"]) for c in own[1:] if c["selected"]), ""), own)
+        for title, own in choices
+    ]
+
+
+def pages(changelist: Any) -> list[tuple[int | str, str]]:
+    """Each page's number and address. The present page, and a gap, have no address."""
+    here = changelist.page_num
+    numbers = changelist.paginator.get_elided_page_range(here) if changelist.multi_page else []
+    return [
+        (n, changelist.get_query_string({PAGE_VAR: n}) if isinstance(n, int) and n != here else "")
+        for n in numbers
+    ]
 
 
 def _heading(changelist: Any, index: int) -> Heading:

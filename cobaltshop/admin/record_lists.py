@@ -1,6 +1,5 @@
 """The list and record pages that each app's admin starts from."""
 
-from collections.abc import Callable
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -9,9 +8,10 @@ from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils import timezone
-from unfold.admin import ModelAdmin
+from django.utils.text import capfirst
 
 from cobaltshop.admin.buttons import buttons_for
 from cobaltshop.admin.site import require, site, staff
@@ -21,13 +21,15 @@ from workshop.models import Role
 from workshop.sheets.writing import WRITERS
 
 
-class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
+class ReadOnlyAdmin(admin.ModelAdmin[Any]):
     """A list that `role` may read. Its records change only through their buttons."""
 
     role: Role | None = Role.OWNER
     # The tones or names of the buttons to show on each row.
     row_buttons: tuple[str, ...] = ()
-    change_list_template = "admin/list.html"
+    # A template to draw above the list.
+    above_list = ""
+    actions = None
     list_per_page = 50
     list_max_show_all = 50
     show_full_result_count = False
@@ -47,19 +49,24 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Only the list's own filters. Django's default lets an address probe any column."""
-        own = [f if isinstance(f, str) else f.parameter_name for f in self.list_filter]
+        own = [getattr(f, "parameter_name", f) for f in self.list_filter]
         return lookup.removesuffix("__exact") in own
 
-    def get_list_display(self, request: HttpRequest) -> list[str | Callable[[Model], str]]:
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
         def actions(record: Model) -> str:
             return buttons_for(request, record, *self.row_buttons)
 
         return [*self.list_display, *([actions] if self.row_buttons else [])]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        title = {"title": str(self.opts.verbose_name_plural).capitalize()}
-        response: HttpResponse = super().changelist_view(request, title | (extra_context or {}))
-        return response
+        """Django searches, filters, sorts and pages the list. Its editing forms are left out."""
+        require(request, self.role)
+        try:
+            listing = self.get_changelist_instance(request)
+        except IncorrectLookupParameters:
+            return redirect(request.path)
+        title = capfirst(str(self.opts.verbose_name_plural))
+        return site.show(request, "admin/list.html", title, cl=listing, **extra_context or {})
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         require(request, self.role)
@@ -68,21 +75,17 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
         record = self.get_object(request, object_id)
         if record is None:
             raise Http404
-        if (shown := self.page_context(request, record)) is None:
-            return super().change_view(request, object_id, *args, **kwargs)
-        name = str(self.opts.model_name)
-        template = f"{self.opts.app_label}/{name}.html"
-        return site.show(
-            request, template, shown.pop("title", str(record)), **{name: record}, **shown
-        )
+        shown, name = self.page_context(request, record), str(self.opts.model_name)
+        template, title = f"{self.opts.app_label}/{name}.html", shown.pop("title", str(record))
+        return site.show(request, template, title, **{name: record}, **shown)
 
     def history_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
         """Django's own history is empty here. Each record's page shows the event log."""
         return self.change_view(request, object_id)  # type: ignore[no-any-return]
 
-    def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any] | None:
-        """For a record with a template of its own. None leaves it to Django's read-only form."""
-        return None
+    def page_context(self, request: HttpRequest, record: Any) -> dict[str, Any]:
+        """For the record's own page, whose template is `APP/MODEL.html`."""
+        return {}
 
 
 class OrderColumn:
@@ -97,7 +100,7 @@ class ExportableAdmin(ReadOnlyAdmin):
     """A list that the owner can download, just as it is filtered."""
 
     export: Export
-    list_before_template = "admin/partials/export.html"
+    above_list = "admin/partials/export.html"
 
     def get_urls(self) -> list[URLPattern]:
         view = site.admin_view(self.export_view)

@@ -106,7 +106,7 @@ class Queue:
     @cached_property
     def to_ring_first(self) -> dict[int | None, set[str]]:
         """By order id, the reasons of the open calls that its machines must wait for."""
-        reasons = defaultdict(set)
+        reasons: dict[int | None, set[str]] = defaultdict(set)
         calls = Call.objects.open().filter(reason__in=Call.BEFORE_DISPATCH)
         for order_id, reason in calls.values_list("order", "reason"):
             reasons[order_id].add(reason)

@@ -34,10 +34,6 @@ def prefetch_checks(order: Order) -> None:
     prefetch_related_objects(_started_builds(order), "tests", _memory_checks(""))
 
 
-def prefetch_returns(order: Order) -> None:
-    prefetch_related_objects([build for build in builds_of(order) if build.is_shipped], "returns")
-
-
 def _started_builds(order: Order) -> list[Build]:
     return [build for build in builds_of(order) if build.is_started]
 
@@ -107,35 +103,40 @@ def order_for_link(reference: str, secret: str) -> Order | None:
     return order if order and constant_time_compare(order.secret, secret) else None
 
 
-def open_builds() -> list[Build]:
-    """In queue order, with the tests of those that may be on a bench."""
-    return _with_tests(_for_rows().open())
-
-
 def front_of_each_stage(most: int) -> list[Build]:
-    """Like `open_builds`, but with only the first few in each stage."""
-    place = Window(RowNumber(), partition_by="stage", order_by=["-priority", "id"])
-    front = Build.objects.open().annotate(place=place).filter(place__lte=most)
-    return _with_tests(_for_rows().open().filter(pk__in=front.values("pk")))
+    """The first few open builds in each stage, in queue order."""
+    number = Window(RowNumber(), partition_by="stage", order_by=["-priority", "id"])
+    front = Build.objects.open().annotate(number=number).filter(number__lte=most)
+    return with_tests(builds_for_rows().filter(pk__in=front.values("pk")))
 
 
-def _for_rows() -> BuildQuerySet:
-    """A row in a list of builds shows little of its order, and the rest is slow to read."""
-    order = (
-        *("reference", "name", "organisation", "needed_by", "paid_at", "on_account"),
-        *("shipping_method", "delivery_method", "together"),
+def builds_for_rows() -> BuildQuerySet:
+    """The open builds, in queue order, with only what a row shows and its next button asks."""
+    return _BUILD_ROWS.all()
+
+
+# It is made once, because choosing the columns takes longer than reading a dozen rows.
+_BUILD_ROWS = (
+    Build.objects.open()
+    .select_related("item__order", "item__card")
+    .only(
+        *("stage", "reached", "revision", "specification", "priority", "hold_reason"),
+        *("held_for_sizing", "unread_change", "owes_memory_check", "collectable_at"),
+        *("estimated_dispatch_date", "promised_dispatch_date", "waiting_for", "wait_reason"),
+        *("planned_test_at", "planned_bench", "dispatched_at", "shipped_card"),
+        *("flags", "blocker", "risk"),
+        *(f"item__{name}" for name in ("position", "version", "work", "extras", "workshop_note")),
+        *("item__flags", "item__card__serial", "item__card__is_used", "item__card__status"),
+        *(f"item__order__{name}" for name in ("reference", "version", "status", "name", "email")),
+        *(f"item__order__{name}" for name in ("phone", "needed_by", "shipping_method")),
+        "item__order__delivery_method",
     )
-    item = ("position", "version", "work", "extras", "workshop_note", "cancelled_at")
-    return Build.objects.select_related("item__order", "item__card", "item__sizing").only(
-        *(field.name for field in Build._meta.concrete_fields),
-        *(f"item__order__{name}" for name in order),
-        *(f"item__{name}" for name in (*item, "card__serial", "card__is_used", "card__status")),
-        *(f"item__sizing__{name}" for name in ("workload", "assessment", "agreed_at")),
-    )
+)
 
 
-def _with_tests(found: Iterable[Build]) -> list[Build]:
-    listed = list(found)
+def with_tests(builds: Iterable[Build]) -> list[Build]:
+    """With the tests of those that may be on a bench."""
+    listed = list(builds)
     prefetch_related_objects([b for b in listed if b.stage == Stage.STRESS_TEST], "tests")
     return listed
 

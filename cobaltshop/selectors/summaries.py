@@ -41,7 +41,7 @@ def of_sale(items: Sequence[OrderItem], bill: Bill) -> Summary:
     """For the order that has these items. What depends on its open builds is `of_queued`."""
     sold = [item for item in items if not (item.work or item.cancelled_at)]
     counts = Counter(map(model_name, sold))
-    summary = {
+    summary: Summary = {
         "machines": ", ".join(f"{n} × {name}" if n > 1 else name for name, n in counts.items()),  # noqa: RUF001
         "total": bill.totals.gross if sold and bill.totals else None,
         "sale_flags": _each_once(of_item(item)["flags"] for item in items),
@@ -74,7 +74,8 @@ def of_build(
 ) -> Summary:
     """`alongside` has all its order's open builds, and `risks` the causes of its date's call."""
     estimate = build.estimated_dispatch_date
-    is_leaving = build.stage == Stage.READY or bool(estimate and estimate <= queue.today)
+    is_due = bool(estimate and estimate <= queue.today) and build.pk not in queue.running
+    is_leaving = build.stage == Stage.READY or is_due
     is_at_risk = risks or build.is_late or not estimate
     risk = Build.Risk.CONSUMER if PAST_CONSUMER_LIMIT in risks else Build.Risk.DATE
     return {

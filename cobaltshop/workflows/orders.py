@@ -68,6 +68,34 @@ def change_details(order_id: int, act: Act, *, details: Mapping[str, object]) ->
     order_changes.change_details(edit_order(order_id, act), details, act)
 
 
+@use_case
+def edit(
+    order_id: int,
+    act: Act,
+    *,
+    contact: Contact | None = None,
+    replace_link: bool = False,
+    same_person: bool | None = None,
+    address: Address | None = None,
+    zone: Zone | None = None,
+    details: Mapping[str, object] | None = None,
+) -> None:
+    """Any of `change_contact`, `change_address` and `change_details`, all saved or none."""
+    order = edit_order(order_id, act)
+    # A courier needs the address first. A collection needs no new label, so it is recorded first.
+    if address and order.is_collection:
+        order_changes.change_address(order, address, act, zone)
+        address = None
+    if details:
+        order_changes.change_details(order, details, act)
+    if address:
+        order_changes.change_address(order, address, act, zone)
+    if contact:
+        order_changes.change_contact(
+            order, contact, act, new_link=replace_link, same_person=same_person
+        )
+
+
 @use_case_without_replan
 def add_note(order_id: int, act: Act, *, note: str) -> None:
     event_log.record(act, Order.objects.get(pk=order_id), Event.Kind.NOTE, "Note", note)

@@ -62,7 +62,6 @@ CONVERSING: list[Action[Order]] = [
             "Write to the customer",
             warning=lambda message: message.reason and f"Saved, but not sent. {message.reason}",
             done="Your message about {} is on its way.",
-            on_record_page=False,
         ),
         route=Route("Writes to the customer.", body=serializers.NewMessage, path="messages"),
     ),
@@ -72,7 +71,7 @@ CONVERSING: list[Action[Order]] = [
         role=Role.SALES,
         allowed=_can_be_reached,
         form=NewCallForm,
-        button=Button("Add a call", on_record_page=False),
+        button=Button("Add a call"),
         route=Route("Adds a call for a day.", path="calls"),
     ),
 ]

@@ -113,6 +113,11 @@ class Call(Versioned):
         return "open" if self.is_open else "closed"
 
     @property
+    def latest_words(self) -> str:
+        """For a list. What they add goes at the end, so that is the part to keep."""
+        return self.said if len(self.said) <= 300 else f"…{self.said[-300:]}"
+
+    @property
     def who(self) -> str:
         return self.order.name if self.order else self.name or "Unknown caller"
 

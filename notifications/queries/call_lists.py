@@ -13,7 +13,7 @@ from workshop.models import Workshop
 def most_urgent(most: int, now: datetime | None = None) -> tuple[list[list[Call]], int]:
     """The first groups, and how many calls are not in them. `now` leaves out later days' calls."""
     calls = Call.objects.open().started(now) if now else Call.objects.open()
-    due = list(calls.select_related("order", "item__machine")[: 3 * most])
+    due = list(calls.select_related("order", "item")[: 3 * most])
     groups = _by_customer(due)[:most]
     total = calls.count() if len(due) == 3 * most else len(due)
     return groups, total - sum(map(len, groups))

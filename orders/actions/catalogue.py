@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from cobaltshop.admin.links import settings_page
+from cobaltshop.admin.links import page
 from cobaltshop.workflows import catalogue
 from orders import model_rules
 from orders.models import Extra, Machine, Order, Sku
@@ -104,8 +104,12 @@ def _if_mapped_elsewhere(extra: Extra) -> str:
         return ""
     return (
         f"Saved. On web orders the SKU {extra.sku} still means {sku.meaning}. "
-        "To change that, open Web shop inbox, then its SKUs."
+        "To change that, open Web shops under Settings, Advanced."
     )
+
+
+def _range_page(record: object) -> str:
+    return page("range")
 
 
 MACHINE = ActionSet[Machine](
@@ -133,7 +137,7 @@ MACHINE = ActionSet[Machine](
             ),
         ),
     ],
-    home=settings_page,
+    home=_range_page,
 )
 EXTRA = ActionSet[Extra](
     model=Extra,
@@ -150,7 +154,7 @@ EXTRA = ActionSet[Extra](
             ),
         )
     ],
-    home=settings_page,
+    home=_range_page,
 )
 NEW_GOODS = ActionSet[None](
     name="catalogue",
@@ -180,5 +184,5 @@ NEW_GOODS = ActionSet[None](
             ),
         ),
     ],
-    home=settings_page,
+    home=_range_page,
 )

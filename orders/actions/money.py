@@ -129,7 +129,7 @@ def if_invoiced_or_paid(order: Order) -> str:
     if not facts:
         return ""
     return (
-        f"This order {' and '.join(facts)}. If its total changes, it is listed under Invoicing "
+        f"This order {' and '.join(facts)}. If its total changes, it is listed under Money "
         "until the difference has been settled."
     )
 
@@ -141,9 +141,7 @@ ACCOUNTING: list[Action[Order]] = [
         role=Role.SALES,
         allowed=rules.CHANGE_TERMS,
         form=TermsForm,
-        button=Button(
-            "Change discount, carriage or VAT", caution=if_invoiced_or_paid, on_record_page=False
-        ),
+        button=Button("Change discount, carriage or VAT", caution=if_invoiced_or_paid),
         route=Route("Changes the discount, carriage or VAT.", body=requests.Terms),
     ),
     Action(
@@ -158,7 +156,6 @@ ACCOUNTING: list[Action[Order]] = [
             "Record invoice or payment",
             about="This is only a record. The shop issues no invoices and takes no payments.",
             template="orders/partials/invoice.html",
-            on_record_page=False,
             survives_erasure=True,
         ),
         route=Route("Records its invoice or payment.", body=requests.Invoice),

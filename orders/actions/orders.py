@@ -46,6 +46,14 @@ class AddressFields(Part):
     postcode = forms.CharField()
 
 
+def _unless_passed(form: forms.Form, name: str) -> Any:
+    """Typed now, a day that has passed is a slip. Old orders and imports may well have one."""
+    day = form.cleaned_data[name]
+    if day and name in form.changed_data and day < timezone.localdate():
+        raise forms.ValidationError("That day has passed.")
+    return day
+
+
 class DetailFields(Part):
     needed_by = forms.DateField(required=False, widget=day_picker())
     not_before = forms.DateField(
@@ -61,17 +69,10 @@ class DetailFields(Part):
         return {"delivery": delivery | {"not_before": given.pop("not_before")}, **given}
 
     def clean_needed_by(self) -> Any:
-        return self._unless_passed("needed_by")
+        return _unless_passed(self, "needed_by")
 
     def clean_not_before(self) -> Any:
-        return self._unless_passed("not_before")
-
-    def _unless_passed(self, name: str) -> Any:
-        """Typed now, a day that has passed is a slip. Old orders and imports may well have one."""
-        day = self.cleaned_data[name]
-        if day and name in self.changed_data and day < timezone.localdate():
-            raise forms.ValidationError("That day has passed.")
-        return day
+        return _unless_passed(self, "not_before")
 
 
 class DeliveryFields(Part):
@@ -157,13 +158,50 @@ class DetailsForm(ActionForm, DetailFields):
         return {"details": parse_details(self.details(DetailsForm))}
 
 
-class DeliveryForm(ActionForm, DeliveryFields):
+class EditOrderForm(ContactForm, AddressForm, DeliveryFields):
+    """The customer and the delivery together. Only the parts that were changed are saved."""
+
+    not_before = DetailFields.base_fields["not_before"]
+
+    def __init__(self, *args: Any, record: Order, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        self.where = ["method", *AddressForm.base_fields]
+        self.how = [
+            *(name for name in DeliveryFields.base_fields if name != "method"),
+            "not_before",
+        ]
+        self.order_fields(
+            [*ContactFields.base_fields, "same_person", "replace_link", *self.where, *self.how]
+        )
+        if not _has_more_to_send(record):
+            for name in (*self.where, *self.how):
+                del self.fields[name]
+
     def starting_values(self, order: Order) -> dict[str, Any]:
-        values = {name: getattr(order, DELIVERY[name][0]) for name in self.base_fields}
-        return values | {"contact_phone": format_phone(order.contact_phone)}
+        delivery = {name: getattr(order, DELIVERY[name][0]) for name in DeliveryFields.base_fields}
+        delivery |= {
+            "contact_phone": format_phone(order.contact_phone),
+            "not_before": order.not_before,
+        }
+        return (
+            ContactForm.starting_values(self, order)
+            | AddressForm.starting_values(self, order)
+            | delivery
+        )
+
+    def clean_not_before(self) -> Any:
+        return _unless_passed(self, "not_before")
 
     def arguments(self) -> dict[str, Any]:
-        return {"details": parse_details({"delivery": self.cleaned_data})}
+        changed = set(self.changed_data)
+        given: dict[str, Any] = {}
+        if changed & {*ContactFields.base_fields, "replace_link"}:
+            given |= ContactForm.arguments(self)
+        if changed & AddressForm.base_fields.keys():
+            given |= AddressForm.arguments(self)
+        if delivery := {n: self.cleaned_data[n] for n in ("method", *self.how) if n in changed}:
+            given["details"] = parse_details({"delivery": delivery})
+        return given
 
 
 class CancelForm(ReasonForm):
@@ -192,6 +230,15 @@ def _has_more_to_send(order: Order) -> bool:
     return order.is_open or any(each.is_open for each in return_queries.of_order(order))
 
 
+def _about_editing(order: Order) -> str:
+    if not order.confirmed_at or not _has_more_to_send(order):
+        return ""
+    return (
+        "If this moves a promise, the customer is sent the new one. "
+        "A new address sends a packed machine back for a new label."
+    )
+
+
 ORDER = ActionSet[Order](
     model=Order,
     actions=[
@@ -211,7 +258,7 @@ ORDER = ActionSet[Order](
             workflow=orders.change_contact,
             role=Role.SALES,
             form=ContactForm,
-            button=Button("Change contact"),
+            button=Button("Change contact", on_record_page=False),
             route=Route("Changes who we tell.", body=requests.NewContact),
         ),
         Action(
@@ -220,19 +267,15 @@ ORDER = ActionSet[Order](
             role=Role.SALES,
             allowed=_has_more_to_send,
             form=AddressForm,
-            button=Button("Change address"),
+            button=Button("Change address", on_record_page=False),
             route=Route("Changes the address.", body=requests.NewAddress),
         ),
         Action(
-            "delivery",
-            workflow=orders.change_details,
+            "edit",
+            workflow=orders.edit,
             role=Role.SALES,
-            allowed=_has_more_to_send,
-            form=DeliveryForm,
-            button=Button(
-                "Change delivery",
-                about="If this moves a promise, the customer is sent the new one.",
-            ),
+            form=EditOrderForm,
+            button=Button("Edit", about=_about_editing, submit_label="Save", done="{} is saved."),
         ),
         Action(
             "details",
@@ -240,7 +283,7 @@ ORDER = ActionSet[Order](
             role=Role.SALES,
             form=DetailsForm,
             button=Button(
-                "Change details",
+                "Change dates, purchase order or notes",
                 about="If a not-before date moves the promise, the customer is sent the new one.",
             ),
         ),

@@ -229,7 +229,6 @@ def _sending(
             caution=_why_not_quote,
             warning=_unsent_warning,
             done="The quote for {} is on its way.",
-            on_record_page=False,
         ),
         route=route,
     )
@@ -281,7 +280,6 @@ SELLING: list[Action[Order]] = [
                 "The customer is sent nothing, and can no longer accept it. You can reopen it "
                 "later."
             ),
-            on_record_page=False,
         ),
         route=Route("The quote was lost.", body=requests.Loss),
     ),
@@ -294,7 +292,6 @@ SELLING: list[Action[Order]] = [
         button=Button(
             "Reopen quote",
             about="Its last revision stands again, with the same prices and valid-until date.",
-            on_record_page=False,
         ),
         route=Route("A lost quote stands again."),
     ),

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from cobaltshop.admin.record_lists import ReadOnlyAdmin
 from cobaltshop.admin.site import act_of, site
-from cobaltshop.selectors import records, search
+from cobaltshop.selectors import search
 from cobaltshop.workflows import privacy
 from orders.models import Customer
 from orders.queries.doubtful_customers import doubts
@@ -22,7 +22,7 @@ class CustomerAdmin(ReadOnlyAdmin):
     role = Role.SALES
     list_display = ["name", "organisation", "email", "number"]
     search_fields = ["name"]
-    list_before_template = "orders/partials/above_customers.html"
+    above_list = "orders/partials/above_customers.html"
 
     def get_search_results(
         self, request: HttpRequest, found: QuerySet[Customer], typed: str
@@ -34,7 +34,7 @@ class CustomerAdmin(ReadOnlyAdmin):
         return format_phone(customer.phone)
 
     def page_context(self, request: HttpRequest, customer: Customer) -> dict[str, Any]:
-        return {"orders": records.orders().filter(customer=customer).order_by("-id")}
+        return {"orders": customer.orders.order_by("-id")}
 
 
 @site.page("customers-to-check/", "doubtful_customers", Role.SALES)

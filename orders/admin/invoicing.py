@@ -22,12 +22,16 @@ MOST_FOR_XERO = 500
 
 @site.page("invoicing/", "invoicing", Role.SALES)
 def invoicing(request: HttpRequest) -> HttpResponse:
-    wanted = list(ToSettle)
-    if not Workshop.objects.get().require_payment:
-        wanted.remove(ToSettle.AWAITING_PAYMENT)
-    return site.show(
-        request, "orders/invoicing.html", "Invoicing", lists=list(map(_listed, wanted))
-    )
+    lists = [_listed(ToSettle.NOT_INVOICED)]
+    return site.show(request, "orders/invoicing.html", "To invoice", lists=lists)
+
+
+@site.page("invoicing/owed/", "owed", Role.SALES)
+def owed(request: HttpRequest) -> HttpResponse:
+    wanted = [ToSettle.NOT_PAID, ToSettle.OUT_OF_BALANCE]
+    if Workshop.objects.get().require_payment:
+        wanted.append(ToSettle.AWAITING_PAYMENT)
+    return site.show(request, "orders/invoicing.html", "Owed", lists=list(map(_listed, wanted)))
 
 
 def _listed(what: ToSettle) -> dict[str, Any]:

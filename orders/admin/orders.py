@@ -3,34 +3,24 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Max, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.html import format_html
 
 from cobaltshop.admin import buttons
 from cobaltshop.admin.record_lists import ExportableAdmin, OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import require, site
 from cobaltshop.import_export import exports
-from cobaltshop.selectors import labels, records, search
-from cobaltshop.selectors.bills import bill_of
+from cobaltshop.selectors import search
 from cobaltshop.templatetags.shop import short_day
-from notifications.models import Message
-from orders.models import Event, Order, OrderItem
-from orders.queries import quote_rules, sales
-from orders.queries.balances import balance_of
-from returns import queries as return_queries
-from shipping.queries import shipments
-from sizing.queries import sizing_advice
+from orders.admin import order_page
+from orders.models import Event, Order
+from orders.queries import sales
 from workshop.calendar import local_date
+from workshop.forms import whole_number
 from workshop.models import Role
 from workshop.money import pounds
-
-_ITEMS = OrderItem.objects.filter(order=OuterRef("pk"), cancelled_at=None, work="")
-_FIRST_MACHINE = Subquery(_ITEMS.values("machine__name")[:1])
-_VALUE = Subquery(_ITEMS.values("order").annotate(total=Sum("price")).values("total"))
-_LAST_PROMISE = Subquery(
-    _ITEMS.values("order").annotate(last=Max("build__promised_dispatch_date")).values("last")
-)
 
 
 class AccountsFilter(admin.SimpleListFilter):
@@ -48,19 +38,8 @@ class AccountsFilter(admin.SimpleListFilter):
 class OrderAdmin(ExportableAdmin):
     export = exports.ORDERS
     role = Role.SALES
-    list_display = [
-        "reference",
-        "name",
-        "organisation",
-        "po_number",
-        "machines",
-        "value",
-        "status",
-        "flags",
-        "promised",
-        "placed",
-    ]
-    list_before_template = "orders/partials/above_orders.html"
+    list_display = ["number", "customer_name", "machines", "value", "state", "promised", "placed"]
+    above_list = "orders/partials/above_orders.html"
     list_filter = ["status", "delivery_zone", AccountsFilter]
     search_fields = ["reference"]
     search_help_text = (
@@ -68,74 +47,66 @@ class OrderAdmin(ExportableAdmin):
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
-        return records.orders()
+        shown = ("reference", "po_number", "name", "organisation", "status", "placed_at")
+        return Order.objects.only(
+            *shown, "machines", "total", "promised_date", "sale_flags", "queue_flags"
+        )
+
+    def get_object(self, request: HttpRequest, object_id: str, *args: Any) -> Order | None:
+        return order_page.read(whole_number(object_id))
 
     def get_search_results(
         self, request: HttpRequest, found: QuerySet[Order], typed: str
     ) -> tuple[QuerySet[Order], bool]:
         return found.filter(pk__in=search.order_ids(typed)) if typed else found, False
 
-    @admin.display(ordering=_FIRST_MACHINE)
-    def machines(self, order: Order) -> str:
-        return ", ".join(labels.model_name(item) for item in records.uncancelled_items(order))
+    @admin.display(description="Reference", ordering="reference")
+    def number(self, order: Order) -> str:
+        return _with_beneath(format_html('<span class="whole">{}</span>', order), order.po_number)
 
-    @admin.display(ordering=_VALUE)
+    @admin.display(description="Name", ordering="name")
+    def customer_name(self, order: Order) -> str:
+        return _with_beneath(order.name, order.organisation)
+
+    @admin.display(ordering="total")
     def value(self, order: Order) -> str:
-        """With VAT. It sorts by the machines' prices alone."""
-        totals = bill_of(order).totals if records.uncancelled_items(order) else None
-        return pounds(totals.gross) if totals else ""
+        """With VAT."""
+        return _unbroken("" if order.total is None else pounds(order.total))
+
+    @admin.display(description="Status", ordering="status")
+    def state(self, order: Order) -> str:
+        flags = buttons.flags(order)
+        return (
+            format_html("{} {}", order.status.capitalize(), flags)
+            if flags
+            else order.status.capitalize()
+        )
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         require(request, self.role)
         found = {"enquiries": search.enquiries(request.GET.get("q", ""))}
         return super().changelist_view(request, found)
 
-    def flags(self, order: Order) -> str:
-        return buttons.flags(*order.items.all())
-
-    @admin.display(ordering=_LAST_PROMISE)
+    @admin.display(ordering="promised_date")
     def promised(self, order: Order) -> str:
-        builds = filter(None, map(records.build_of, records.uncancelled_items(order)))
-        return short_day(
-            max(filter(None, (b.promised_dispatch_date for b in builds)), default=None)
-        )
+        return _unbroken(short_day(order.promised_date))
 
     @admin.display(ordering="placed_at")
     def placed(self, order: Order) -> str:
         day = local_date(order.placed_at)
-        return short_day(day) + (f" {day.year}" if day.year != timezone.now().year else "")
+        is_this_year = day.year == timezone.now().year
+        return _unbroken(short_day(day) if is_this_year else f"{day.day} {day:%b %Y}")
 
     def page_context(self, request: HttpRequest, order: Order) -> dict[str, Any]:
-        records.prefetch_checks(order)
-        records.prefetch_returns(order)
-        sent = list(order.messages.defer("body", "html").order_by("-id"))
-        quotes = list(order.quotes.defer("pdf").order_by("-revision")) if order.quoted_at else []
-        return {
-            "title": f"{order} · {order.name}",
-            "bill": bill_of(order),
-            "balance": balance_of(order),
-            "is_past_sale": records.is_past_sale(order),
-            "quotes": quotes,
-            "quote_state": quotes and quotes[0].state(timezone.localdate()),
-            "has_unsent_changes": quotes and quote_rules.has_unsent_changes(order, quotes[0]),
-            "machines": sizing_advice.for_order(order),
-            "webhooks": list(order.webhooks.defer("body").order_by("id")),
-            "link_holders": _former_addresses_with_link(order, sent),
-            "shipments": shipments.of_order(order),
-            "returns": return_queries.of_order(order),
-            "calls": order.calls.order_by("-id"),
-            "sent": sent,
-            "replies": order.replies.order_by("-id"),
-            "events": order.events.select_related("item").order_by("-id"),
-        }
+        return {"title": f"{order} · {order.name}", "page": order_page.OrderPage(request, order)}
 
 
-def _former_addresses_with_link(order: Order, sent: list[Message]) -> list[str]:
-    """The messages on the page show whether there can be any, which usually saves a query."""
-    recipients = {message.recipient for message in sent if message.is_for_customer}
-    return (
-        records.former_addresses_with_link(order) if recipients - {order.email, order.phone} else []
-    )
+def _with_beneath(main: str, note: str) -> str:
+    return format_html("<span>{}<small>{}</small></span>", main, note) if note else main
+
+
+def _unbroken(text: str) -> str:
+    return text and format_html('<span class="whole">{}</span>', text)
 
 
 @admin.register(Event, site=site)

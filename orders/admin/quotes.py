@@ -42,7 +42,6 @@ class QuoteAdmin(ReadOnlyAdmin):
     role = Role.SALES
     list_display = ["quote", "name", "organisation", "total", "state", "sent", "valid", "file"]
     list_filter = [StateFilter]
-    list_before_template = "orders/partials/above_quotes.html"
     search_fields = ["order__reference"]
     search_help_text = "Quote number, name, phone, email or postcode"
 

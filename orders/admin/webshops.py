@@ -29,7 +29,7 @@ class WebhookAdmin(OrderColumn, ReadOnlyAdmin):
     list_display = ["sale", "received", "status", "reference", "why"]
     list_select_related = ["order"]
     list_filter = ["status", "source"]
-    list_before_template = "orders/partials/above_webhooks.html"
+    above_list = "orders/partials/above_webhooks.html"
     search_fields = ["number"]
     search_help_text = "The web shop's order number"
     row_buttons = ("correct", "dismiss")

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cobaltshop.selectors import records
-from orders.models import Machine, Order, OrderItem
+from orders.models import Machine, OrderItem
 from sizing.assessment import Assessment
 from sizing.assessor import Assessor
 from sizing.memory import Fit, MemoryRange
@@ -126,16 +125,3 @@ def for_items(items: Sequence[OrderItem]) -> list[tuple[OrderItem, SizingAdvice]
         (i, SizingAdvice(i.sizing.declared, i.sizing.assessed.after_ordering(), machines))
         for i in items
     ]
-
-
-def for_order(order: Order) -> list[tuple[OrderItem, SizingAdvice, OrderItem | None]]:
-    """Each machine and its advice, with the earlier machine that has the very same, if any."""
-    shown: list[tuple[OrderItem, SizingAdvice, OrderItem | None]] = []
-    for item, advice in for_items(records.sold_items(order)):
-        twins = (
-            other
-            for other, theirs, _ in shown
-            if not other.cancelled_at and (other.machine, theirs) == (item.machine, advice)
-        )
-        shown.append((item, advice, next(twins, None)))
-    return shown

@@ -209,7 +209,7 @@ DELIVERY = ActionSet[Delivery](
             button=Button("Change delivery"),
         ),
     ],
-    home=lambda delivery: page("stock"),
+    home=lambda delivery: page("parts" if delivery.part_id else "stock"),
 )
 
 NEW_STOCK = ActionSet[None](

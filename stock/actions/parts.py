@@ -164,7 +164,7 @@ PART = ActionSet[Part](
             button=Button("Change part"),
         ),
     ],
-    home=lambda part: page("stock"),
+    home=lambda part: page("parts"),
 )
 
 NEW_PART = ActionSet[None](
@@ -178,9 +178,9 @@ NEW_PART = ActionSet[None](
             button=Button(
                 "Add a part to count",
                 about="Something that can run out, such as a memory kit or a case.",
-                done="Saved. Now say which models need it, with Change parts under Settings.",
+                done="Saved. Now say which models need it, under Settings, Range.",
             ),
         )
     ],
-    home=lambda _: page("stock"),
+    home=lambda _: page("parts"),
 )

@@ -1,11 +1,11 @@
-"""The stock page."""
+"""The Stock pages: cards, counted parts, and what to buy."""
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from cobaltshop.admin.site import site
 from returns.models import Claim
-from stock.models import Card, Part
+from stock.models import Card, Delivery, Part
 from stock.queries import buying
 from stock.queries.levels import stock_levels
 from workshop.calendar import local_date
@@ -13,18 +13,26 @@ from workshop.models import Workshop
 
 
 @site.page("stock/", "stock", None)
-def stock(request: HttpRequest) -> HttpResponse:
-    set_aside = Card.objects.filter(status__in=Card.SET_ASIDE)
-    to_take_out = Card.objects.to_take_out().select_related("item__order")
-    now = timezone.now()
-    levels, quoted = stock_levels(local_date(now)), buying.in_open_quotes(now)
-    advice = buying.advice(Workshop.objects.get(), levels, now)
+def cards_page(request: HttpRequest) -> HttpResponse:
     shown = {
-        "levels": levels,
-        "to_buy": advice[0].cover.order_now,
-        "advice": [(each, quoted[each.sku]) for each in advice],
-        "not_counted": Part.objects.filter(retired=True),
-        "cards": [*to_take_out, *set_aside.order_by("status", "id")],
+        "levels": stock_levels(timezone.localdate()),
+        "cards": Card.objects.needing_attention().select_related("item__order"),
         "claims": Claim.objects.owed().select_related("card", "delivery"),
     }
-    return site.show(request, "stock/stock.html", "Stock", **shown)
+    return site.show(request, "stock/stock.html", "RTX 5090 cards", **shown)
+
+
+@site.page("stock/parts/", "parts", None)
+def parts_page(request: HttpRequest) -> HttpResponse:
+    on_order = Delivery.objects.awaited().exclude(part=None).select_related("part")
+    parts = Part.objects.order_by("retired", "name")
+    return site.show(request, "stock/parts.html", "Counted parts", parts=parts, deliveries=on_order)
+
+
+@site.page("stock/buying/", "buying", None)
+def buying_page(request: HttpRequest) -> HttpResponse:
+    now = timezone.now()
+    advice = buying.advice(Workshop.objects.get(), stock_levels(local_date(now)), now)
+    quoted = buying.in_open_quotes(now)
+    rows = [(each, quoted[each.sku]) for each in advice]
+    return site.show(request, "stock/buying.html", "What to buy", advice=rows)

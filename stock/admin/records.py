@@ -58,8 +58,6 @@ class DeliveryAdmin(ReadOnlyAdmin):
     role = None
     list_display = ["supplier", "of", "expected_date", "quantity", "received", "status"]
     list_display_links = None
-    # Builders can open a delivery, and see no price.
-    exclude = ["unit_cost"]
     list_select_related = ["part"]
     row_buttons = ("receive", "take-back", "change")
 

@@ -24,6 +24,11 @@ class CardQuerySet(models.QuerySet["Card"]):
         is_over = Q(item__cancelled_at__isnull=False) | Q(item__taken_back_at__isnull=False)
         return self.filter(is_over, status=Card.Status.FITTED)
 
+    def needing_attention(self) -> Self:
+        return (self.to_take_out() | self.filter(status__in=Card.SET_ASIDE)).order_by(
+            "status", "id"
+        )
+
 
 class Card(models.Model):
     """One RTX 5090. `item` is the one machine that it is reserved for or fitted in."""

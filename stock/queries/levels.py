@@ -23,14 +23,14 @@ class StockLevels:
 
     @property
     def due(self) -> int:
-        return sum(d.outstanding for d in self._of_cards if d.expected_date >= self.today)
+        return sum(d.outstanding for d in self.card_deliveries if d.expected_date >= self.today)
 
     @property
     def overdue(self) -> int:
-        return sum(d.outstanding for d in self._of_cards) - self.due
+        return sum(d.outstanding for d in self.card_deliveries) - self.due
 
     @property
-    def _of_cards(self) -> list[Delivery]:
+    def card_deliveries(self) -> list[Delivery]:
         return [delivery for delivery in self.deliveries if not delivery.part_id]
 
 

@@ -45,7 +45,7 @@ def test_an_installed_shop_serves_from_another_folder(tmp_path, source):
             "/admin/login/": "password",
             "/api/v1/docs/": "swagger",
             "/static/shop/site.css": "body",
-            "/static/unfold/css/styles.css": "{",
+            "/static/shop/shell.css": "{",
         }.items():
             reply = requests.get(shop.url + page, timeout=30)
             assert (page, reply.status_code, words in reply.text) == (page, 200, True)

@@ -45,7 +45,8 @@ def test_uploads_that_stall_or_trickle_are_dropped_however_many_there_are(tmp_pa
 
 @pytest.mark.usefixtures("migrated")
 def test_clients_that_never_read_their_replies_hold_no_thread(tmp_path):
-    ask = b"GET /static/unfold/css/styles.css HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"
+    path = b"/static/drf_spectacular_sidecar/swagger-ui-dist/swagger-ui.css"
+    ask = b"GET " + path + b" HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"
     with Deployment(tmp_path) as shop, ExitStack() as stack:
         shop.serve()
         for _ in range(8):

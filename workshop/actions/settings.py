@@ -3,11 +3,12 @@
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from knox.models import AuthToken
 
 from builds.models import PassMarks
 from builds.planning.margins import Basis
-from cobaltshop.admin.links import page, settings_page
+from cobaltshop.admin.links import page
 from cobaltshop.workflows import shop
 from sizing.actions import BasisForm
 from workshop.declarations.action import Action, ActionSet, Button
@@ -30,19 +31,41 @@ class MarginsForm(EditForm):
     model = Workshop
     names = [f"margin_{basis}" for basis in Basis]
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # The columns keep the name that the API has for them.
+        for field in self.fields.values():
+            field.label = str(field.label).replace("Margin", "Buffer")
 
-class SettingsForm(EditForm):
+
+class ContactsForm(EditForm):
     model = Workshop
-    # The Sizing page asks about the guide, beside the figures that the answer depends on.
-    names = [
-        name
-        for name in editable(Workshop)
-        if name not in ("guide_only", *CompanyForm.names, *MarginsForm.names)
-    ]
+    names = ["name", "phone", "adviser", "adviser_email", "adviser_mobile", "builders_email"]
 
     def starting_values(self, shop: Workshop) -> dict[str, Any]:
         phones = {name: format_phone(getattr(shop, name)) for name in ("phone", "adviser_mobile")}
         return super().starting_values(shop) | phones
+
+
+class HoursForm(EditForm):
+    model = Workshop
+    names = [
+        *("opens", "closes", "courier", "builders", "benches"),
+        *("assembly_hours", "memory_check_hours", "final_check_hours"),
+    ]
+
+
+class PoliciesForm(EditForm):
+    model = Workshop
+    names = [
+        *("warranty_months", "parcel_days", "card_lead_days"),
+        *("quiet_from", "quiet_until", "call_web_orders_without_workload"),
+    ]
+
+
+class SignInForm(EditForm):
+    model = Workshop
+    names = ["require_two_factor"]
 
 
 class PassMarksForm(EditForm):
@@ -55,45 +78,54 @@ class PassMarksForm(EditForm):
 
 class TimeOffForm(EditForm):
     model = TimeOff
-    names = editable(TimeOff)
+    names = ["first_date", "last_date", "note"]
+
+    # Neither answer is chosen at first, because the wrong one gives dates that cannot be kept.
+    whole_shop = forms.TypedChoiceField(
+        label="Who is off?",
+        choices=[("no", "One builder"), ("yes", "Everyone: the shop is closed")],
+        coerce=lambda answer: answer == "yes",
+        widget=forms.RadioSelect,
+        error_messages={"required": "Say whether one builder is off, or the shop is closed."},
+    )
+
+    def starting_values(self, record: None) -> dict[str, Any]:
+        return dict.fromkeys(["first_date", "last_date"], timezone.localdate())
 
 
 class StepForm(ActionForm):
     step = forms.ChoiceField(choices=[(step, step) for step in set_up.STEPS])
 
 
+def _settings(name: str, label: str, form: type[ActionForm], about: str = "") -> Action[Workshop]:
+    return Action(
+        name,
+        workflow=lambda _, act, changes: shop.change_settings(act, changes=changes),
+        role=Role.OWNER,
+        form=form,
+        previews_slips=True,
+        button=Button(label, about=about),
+    )
+
+
 SETTINGS = ActionSet[Workshop](
     model=Workshop,
     actions=[
-        Action(
-            "change",
-            workflow=lambda _, act, changes: shop.change_settings(act, changes=changes),
-            role=Role.OWNER,
-            form=SettingsForm,
-            previews_slips=True,
-            button=Button("Change settings"),
-        ),
-        Action(
+        _settings("change", "Change name and contacts", ContactsForm),
+        _settings("hours", "Change hours and capacity", HoursForm),
+        _settings("policies", "Change warranty and reminders", PoliciesForm),
+        _settings("sign-in", "Change sign-in rules", SignInForm),
+        _settings(
             "company",
-            workflow=lambda _, act, changes: shop.change_settings(act, changes=changes),
-            role=Role.OWNER,
-            form=CompanyForm,
-            button=Button(
-                "Change company, VAT and quotes",
-                about="Quotes that have been sent stay as they were.",
-                on_record_page=False,
-            ),
+            "Change company, VAT and quotes",
+            CompanyForm,
+            "Quotes that have been sent stay as they were.",
         ),
-        Action(
+        _settings(
             "margins",
-            workflow=lambda _, act, changes: shop.change_settings(act, changes=changes),
-            role=Role.OWNER,
-            form=MarginsForm,
-            button=Button(
-                "Fix margins by hand",
-                about="They apply to new promises. Those that have been made stay as they are.",
-                on_record_page=False,
-            ),
+            "Fix buffers by hand",
+            MarginsForm,
+            "They apply to new promises. Those that have been made stay as they are.",
         ),
         Action(
             "basis",
@@ -103,7 +135,6 @@ SETTINGS = ActionSet[Workshop](
             button=Button(
                 "Choose what customers are told",
                 about="It applies to new questions and new orders. You can change it at any time.",
-                on_record_page=False,
             ),
         ),
         Action(
@@ -117,14 +148,12 @@ SETTINGS = ActionSet[Workshop](
             ),
         ),
     ],
-    home=settings_page,
+    home=lambda _: page("settings"),
 )
 TIME_OFF = ActionSet[TimeOff](
     model=TimeOff,
-    actions=[
-        Action("remove", workflow=shop.remove_time_off, role=Role.OWNER, button=Button("Remove"))
-    ],
-    home=settings_page,
+    actions=[Action("remove", workflow=shop.remove_time_off, role=None, button=Button("Remove"))],
+    home=lambda _: page("index"),
 )
 TOKEN = ActionSet[AuthToken](
     model=AuthToken,
@@ -139,7 +168,7 @@ TOKEN = ActionSet[AuthToken](
             ),
         )
     ],
-    home=settings_page,
+    home=lambda _: page("advanced"),
 )
 NEW_TIME_OFF = ActionSet[None](
     name="calendar",
@@ -147,13 +176,13 @@ NEW_TIME_OFF = ActionSet[None](
         Action(
             "time-off",
             workflow=shop.add_time_off,
-            role=Role.OWNER,
+            role=None,
             form=TimeOffForm,
             previews_slips=True,
-            button=Button("Add a closure or days off"),
+            button=Button("Someone is off", done="Saved. Dates have been planned round it."),
         )
     ],
-    home=settings_page,
+    home=lambda _: page("index"),
 )
 STEPS = ActionSet[None](
     name="steps",

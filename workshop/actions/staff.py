@@ -28,13 +28,13 @@ STAFF = ActionSet[User](
             ),
         )
     ],
-    home=lambda _: page("settings"),
+    home=lambda _: page("staff"),
 )
 LOCK = ActionSet[AccessAttempt](
     model=AccessAttempt,
     actions=[
         Action("clear", workflow=accounts.clear_lock, role=Role.OWNER, button=Button("Clear lock"))
     ],
-    home=lambda _: page("settings"),
+    home=lambda _: page("staff"),
     title=lambda attempt: attempt.ip_address,
 )

@@ -1,4 +1,4 @@
-"""The Settings page."""
+"""The Settings pages."""
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -6,7 +6,6 @@ from knox.models import AuthToken
 
 from cobaltshop.admin.site import site
 from notifications.transports import email, sms
-from orders.models import Extra, Machine
 from workshop.models import Role, TimeOff, User, Workshop
 from workshop.queries import sign_ins
 
@@ -14,20 +13,30 @@ MOST_LOCKS = 20
 
 
 @site.page("settings/", "settings", Role.OWNER)
-def settings_page(request: HttpRequest) -> HttpResponse:
+def shop_page(request: HttpRequest) -> HttpResponse:
+    today = timezone.localdate()
+    shown = {
+        "shop": Workshop.objects.get(),
+        "time_off": TimeOff.objects.filter(last_date__gte=today).reverse(),
+        "past_time_off": TimeOff.objects.filter(last_date__lt=today),
+        "providers": {"Email": email.is_set_up(), "SMS": sms.is_set_up()},
+    }
+    return site.show(request, "workshop/settings.html", "Shop settings", **shown)
+
+
+@site.page("settings/staff/", "staff", Role.OWNER)
+def staff_page(request: HttpRequest) -> HttpResponse:
+    shown = {
+        "shop": Workshop.objects.get(),
+        "staff": User.objects.order_by("-is_active", "username"),
+        "locks": sign_ins.locks(timezone.now())[:MOST_LOCKS],
+    }
+    return site.show(request, "workshop/staff.html", "Staff", **shown)
+
+
+@site.page("settings/advanced/", "advanced", Role.OWNER)
+def advanced_page(request: HttpRequest) -> HttpResponse:
+    tokens = AuthToken.objects.select_related("user").order_by("created")
     return site.show(
-        request,
-        "workshop/settings.html",
-        "Settings",
-        shop=Workshop.objects.get(),
-        machines=Machine.objects.order_by("retired", "ram_gb", "id").prefetch_related(
-            "part_uses__part"
-        ),
-        extras=Extra.objects.order_by("retired", "name").prefetch_related("part_uses__part"),
-        time_off=TimeOff.objects.filter(last_date__gte=timezone.localdate()).reverse(),
-        past_time_off=TimeOff.objects.filter(last_date__lt=timezone.localdate()),
-        staff=User.objects.filter(is_active=True).order_by("username"),
-        locks=sign_ins.locks(timezone.now())[:MOST_LOCKS],
-        tokens=AuthToken.objects.select_related("user").order_by("created"),
-        providers={"Email": email.is_set_up(), "SMS": sms.is_set_up()},
+        request, "workshop/advanced.html", "Advanced", shop=Workshop.objects.get(), tokens=tokens
     )

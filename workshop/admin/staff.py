@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
-from django.http import HttpRequest
-from django.utils.html import format_html
-from unfold.admin import ModelAdmin
-from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
-from cobaltshop.admin.links import page
-from cobaltshop.admin.site import act_of, site, staff
+from cobaltshop.admin.site import act_of, require, site, staff
 from cobaltshop.workflows.shop import note_staff_change
-from workshop.models import User
+from workshop.models import Role, User
 
 _HELP = {
     "email": "Lets them use Forgot my password.",
@@ -23,15 +22,28 @@ _HELP = {
 }
 
 
+class MemberForm(forms.ModelForm[User]):
+    """Django's own has a field for the password, which has a page of its own here."""
+
+
+class NewPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
+    """To stop someone signing in, the owner switches their account off."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields.pop("usable_password", None)
+
+
 @admin.register(User, site=site)
-class StaffAdmin(UserAdmin[User], ModelAdmin):  # type: ignore[misc]
+class StaffAdmin(UserAdmin[User]):
     """Accounts are switched off and never deleted, because the history names them."""
 
-    form, add_form, change_password_form = UserChangeForm, UserCreationForm, AdminPasswordChangeForm
-    list_display = ["username", "role", "is_active", "last_login"]
-    list_filter = ["role"]
+    form, add_form, change_password_form = MemberForm, UserCreationForm, NewPasswordForm
+    change_user_password_template = "workshop/accounts/change_members_password.html"
+    add_form_template = change_form_template = "workshop/accounts/member.html"
     filter_horizontal = ()
-    fieldsets = [(None, {"fields": ["username", "email", "new_password", "role", "is_active"]})]
+    list_filter = ()
+    fieldsets = [(None, {"fields": ["username", "email", "role", "is_active"]})]
     add_fieldsets = ((None, {"fields": ["username", "email", "role", "password1", "password2"]}),)
 
     def has_view_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
@@ -44,19 +56,22 @@ class StaffAdmin(UserAdmin[User], ModelAdmin):  # type: ignore[misc]
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         """An owner cannot demote themselves, so the shop always has one."""
-        return ["new_password", *(["role", "is_active"] if obj == request.user else [])]
+        return ["role", "is_active"] if obj == request.user else []
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name in _HELP:
             kwargs["help_text"] = _HELP[db_field.name]
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
-    @admin.display(description="Password")
-    def new_password(self, user: User) -> str:
-        return format_html(
-            '<a class="btn" href="{}">Set a new password</a>',
-            page("auth_user_password_change", user.pk),
-        )
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        require(request, Role.OWNER)
+        return redirect("admin:staff")
+
+    def response_add(
+        self, request: HttpRequest, obj: User, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        messages.success(request, f"{obj} can now sign in.")
+        return redirect("admin:staff")
 
     def log_addition(self, request: HttpRequest, obj: User, message: Any) -> Any:
         note_staff_change(obj, "was added", act_of(request))

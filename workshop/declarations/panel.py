@@ -1,10 +1,45 @@
 """One list on Today."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import KW_ONLY, dataclass
+from datetime import date, datetime
+from enum import Enum
+from typing import Any, Generic, TypeVar
+
+from django.db.models import QuerySet
+
+from workshop.calendar import local_date
+from workshop.models import Role, Workshop
 
 T = TypeVar("T")
+
+# Each list stops here, and its own page shows the rest.
+MOST_SHOWN = 8
+EVERYONE = tuple(Role)
+SELLERS = (Role.OWNER, Role.SALES)
+
+
+class Section(Enum):
+    """The parts of Today, in order. One whose panels are all empty is hidden."""
+
+    SET_UP = "Set up first"
+    NEXT_JOB = "Next job"
+    WAITING = "Waiting for an answer"
+    LEAVING = "Leaving today"
+    AT_RISK = "Late or at risk"
+    MONEY = "Money"
+    WORKSHOP = "Workshop"
+    SUPPLIES = "Cards, parts and backups"
+
+
+@dataclass(frozen=True)
+class Day:
+    shop: Workshop
+    now: datetime
+
+    @property
+    def today(self) -> date:
+        return local_date(self.now)
 
 
 @dataclass(frozen=True)
@@ -12,4 +47,25 @@ class Shown(Generic[T]):
     """The start of a list, and how many more there are."""
 
     rows: Sequence[T]
-    more: int
+    more: int = 0
+
+
+@dataclass(frozen=True)
+class Panel:
+    section: Section
+    # The heading above its rows. A section's main list needs none.
+    title: str = ""
+    _: KW_ONLY
+    # A queryset is cut to `MOST_SHOWN`, and is not fetched at all if it is empty.
+    query: Callable[[Day], QuerySet[Any] | Shown[Any]]
+    # It is given `rows`, and draws an `li` for each.
+    template: str
+    roles: Collection[Role] = SELLERS
+    # The name of the page that has the whole list, with any query string after it.
+    see_all: str = ""
+
+
+def first_of(rows: QuerySet[Any]) -> Shown[Any]:
+    """The rest are counted only if there may be any."""
+    first = list(rows[:MOST_SHOWN])
+    return Shown(first, rows.count() - MOST_SHOWN if len(first) == MOST_SHOWN else 0)

@@ -25,7 +25,6 @@ _IS_DONE: dict[str, Callable[[Workshop], object]] = {
 STEPS = tuple(_IS_DONE)
 
 
-def steps_left(shop: Workshop, *, has_orders: bool = False) -> list[str]:
-    """Each stays until it is done or skipped. A caller that knows of orders saves a query."""
-    settled = [*shop.skipped_steps, *["order"] * has_orders]
-    return [step for step in STEPS if step not in settled and not _IS_DONE[step](shop)]
+def steps_left(shop: Workshop) -> list[str]:
+    """Each stays until it is done or skipped."""
+    return [step for step in STEPS if step not in shop.skipped_steps and not _IS_DONE[step](shop)]

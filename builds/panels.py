@@ -1,0 +1,71 @@
+"""The machines that are late, and those to work on. Each replan stores which list each is in."""
+
+from django.db.models import Case, QuerySet, When
+
+from builds.models import Build
+from builds.stages import OPEN, Stage
+from cobaltshop.selectors import records
+from workshop.declarations.panel import EVERYONE, Day, Panel, Section, Shown, first_of
+from workshop.models import Role
+
+# The machine that is nearest to leaving is worked on first.
+_FURTHEST_FIRST = Case(*(When(stage=stage, then=-n) for n, stage in enumerate(OPEN)))
+
+
+def _jobs() -> QuerySet[Build]:
+    to_do = records.builds_for_rows().filter(place=Build.Place.TO_DO)
+    return to_do.order_by(_FURTHEST_FIRST, "-priority", "id")
+
+
+def _with_tests(shown: Shown[Build]) -> Shown[Build]:
+    return Shown(records.with_tests(shown.rows), shown.more)
+
+
+def _on_test() -> list[Build]:
+    """The benches bound this list, so all of it is shown."""
+    builds = records.with_tests(records.builds_for_rows().filter(place=Build.Place.ON_TEST))
+    return sorted(
+        builds,
+        key=lambda build: (
+            build.running_test.started_at
+            if build.running_test
+            else build.stage_began(Stage.STRESS_TEST)
+        ),
+    )
+
+
+def _next_job(day: Day) -> Shown[Build]:
+    """A test that has run its time holds a bench, so it comes before anything that needs one."""
+    ended = [b for b in _on_test() if b.running_test and b.running_test.ends_at <= day.now]
+    can_go_on = _jobs().exclude(stage=Stage.STRESS_TEST, planned_test_at__gt=day.now)
+    to_pack = records.builds_for_rows().filter(
+        blocker=Build.Blocker.UNPACKED, stage=Stage.FINAL_CHECK
+    )
+    return Shown(ended[:1] or list(to_pack[:1]) or records.with_tests(can_go_on[:1]))
+
+
+NEXT_JOB = Panel(
+    Section.NEXT_JOB, query=_next_job, template="builds/panels/builds.html", roles=[Role.BUILDER]
+)
+AT_RISK = Panel(
+    Section.AT_RISK,
+    query=lambda day: first_of(records.builds_for_rows().filter(risk__gt="")),
+    template="builds/panels/at_risk.html",
+    roles=EVERYONE,
+    see_all="builds_build_changelist",
+)
+JOBS = Panel(
+    Section.WORKSHOP,
+    "To do",
+    query=lambda day: _with_tests(first_of(_jobs())),
+    template="builds/panels/builds.html",
+    roles=EVERYONE,
+    see_all="board",
+)
+ON_TEST = Panel(
+    Section.WORKSHOP,
+    "On the test benches",
+    query=lambda day: Shown(_on_test()),
+    template="builds/panels/builds.html",
+    roles=EVERYONE,
+)

@@ -1,0 +1,35 @@
+"""Every list on Today. Within a section, they appear in this order."""
+
+from builds import panels as builds
+from notifications import panels as notifications
+from orders import panels as orders
+from returns import panels as returns
+from shipping import panels as shipping
+from stock import panels as stock
+from workshop import panels as workshop
+
+PANELS = [
+    workshop.SET_UP,
+    builds.NEXT_JOB,
+    notifications.CALLS,
+    orders.HELD_WEB_ORDERS,
+    orders.ACCEPTED_QUOTES,
+    orders.TO_CONFIRM,
+    notifications.FAILED_MESSAGES,
+    shipping.WRITE_BACKS,
+    shipping.LEAVING,
+    builds.AT_RISK,
+    orders.TO_CHASE,
+    returns.REFUNDS,
+    orders.OUT_OF_BALANCE,
+    orders.TO_INVOICE,
+    workshop.WHO_IS_IN,
+    builds.JOBS,
+    builds.ON_TEST,
+    returns.COMING_BACK,
+    stock.DELIVERIES_DUE,
+    stock.CARDS_TO_DEAL_WITH,
+    stock.SHORTAGES,
+    returns.CLAIMS,
+    workshop.LAST_BACKUP,
+]

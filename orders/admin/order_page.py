@@ -1,0 +1,192 @@
+"""An order's own page. It reads only what it shows, and `?open=` unfolds one part of the rest."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+from urllib.parse import quote as quoted
+
+from django.db.models import Model, Prefetch, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.html import format_html
+
+from builds.models import Build
+from builds.stages import ROUTE, Stage
+from cobaltshop.admin import buttons
+from cobaltshop.admin.links import page_of
+from cobaltshop.selectors import records
+from cobaltshop.selectors.bills import bill_of
+from notifications.models import Call, Message
+from orders.models import Event, Order, OrderItem, Quote, Webhook
+from orders.queries import quote_rules
+from orders.queries.balances import balance_of
+from orders.queries.headline import headline
+from returns import queries as return_queries
+from shipping.queries import shipments
+from sizing.queries import sizing_advice
+
+# The conversation stops here until the history is opened.
+MOST_SAID = 12
+# The rest of the event log is the system's own account.
+_SAID = (Event.Kind.NOTE, Event.Kind.QUESTION)
+# These have a place of their own on the page, so they are not under More.
+_PLACED = ("edit", "write", "note", "invoice")
+
+_ORDERS = Order.objects.prefetch_related(
+    Prefetch("items", OrderItem.objects.select_related("machine", "build", "card"))
+)
+
+
+def read(pk: int) -> Order | None:
+    return _ORDERS.filter(pk=pk).first()
+
+
+class Step(NamedTuple):
+    """The next thing to do: an action on a record, or with no action, a page to go to."""
+
+    record: Model
+    action: str = ""
+    label: str = ""
+
+
+class OrderPage:
+    def __init__(self, request: HttpRequest, order: Order) -> None:
+        self.request, self.order, self.now = request, order, timezone.now()
+        self.opened = request.GET.get("open", "")
+        self.bill, self.balance = bill_of(order), balance_of(order)
+        self.returns, self.shipments = return_queries.of_order(order), shipments.of_order(order)
+        self.calls: list[Call] = list(order.calls.open().select_related("item"))
+
+    @cached_property
+    def quotes(self) -> list[Quote]:
+        order = self.order
+        return list(order.quotes.defer("pdf").order_by("-revision")) if order.quoted_at else []
+
+    @property
+    def quote_state(self) -> Quote.State | None:
+        return self.quotes[0].state(timezone.localdate()) if self.quotes else None
+
+    @cached_property
+    def has_unsent_changes(self) -> bool:
+        return bool(self.quotes) and quote_rules.has_unsent_changes(self.order, self.quotes[0])
+
+    @cached_property
+    def webhooks(self) -> list[Webhook]:
+        order = self.order
+        return list(order.webhooks.defer("body").order_by("id")) if order.is_from_web_shop else []
+
+    @property
+    def headline(self) -> str:
+        quote = next(iter(self.quotes), None)
+        return headline(self.order, quote, self.returns, self.balance, timezone.localdate())
+
+    @property
+    def is_past_sale(self) -> bool:
+        return records.is_past_sale(self.order)
+
+    @property
+    def machines(self) -> Iterator[tuple[OrderItem, bool]]:
+        """Each with whether it is the one that is open. Repairs and replacements are among them."""
+        for item in self.order.items.all():
+            if not (item.work and item.cancelled_at):
+                yield item, self.opened == f"machine-{item.position}"
+
+    @cached_property
+    def advice(self) -> sizing_advice.SizingAdvice:
+        """For the machine that is open."""
+        [(_, advice)] = sizing_advice.for_items(
+            [item for item, is_open in self.machines if is_open]
+        )
+        return advice
+
+    def _steps(self) -> Iterator[Step]:
+        """Most pressing first. One that this reader cannot take now is passed over."""
+        order = self.order
+        yield from (Step(hook, label="Open in the inbox") for hook in self.webhooks if hook.is_held)
+        needs_revising = self.has_unsent_changes or self.quote_state is Quote.State.EXPIRED
+        yield Step(order, "revise" if needs_revising else "accept")
+        yield Step(order, "confirm")
+        yield from (Step(each, "main") for each in self.returns if each.is_open)
+        here = sorted(records.builds_in_shop(order), key=lambda b: -ROUTE.index(Stage(b.stage)))
+        if self.balance.overpaid or any(b.blocker == Build.Blocker.PAYMENT for b in here):
+            yield Step(order, "invoice")
+        due = (call for call in self.calls if (call.starts_at or self.now) <= self.now)
+        yield from (Step(call, label="Make the call") for call in due)
+        yield from (Step(build, "release") for build in here if not build.hold_until)
+        for build in (
+            b for b in here if b.blocker not in (Build.Blocker.DATE, Build.Blocker.TOGETHER)
+        ):
+            yield Step(buttons.next_to_act_on(build), "main")
+        if order.confirmed_at and not (
+            order.paid_at or self.is_past_sale or order.status in Order.NO_SALE
+        ):
+            yield Step(order, "invoice")
+        yield from (Step(b, "delivered") for b in records.builds_of(order) if not b.is_open)
+        yield Step(order, "reopen")
+
+    @cached_property
+    def next_step(self) -> dict[str, Any]:
+        """Its button, the order's action that it stands for, and which machine it is about."""
+        for step in self._steps():
+            if step.label:
+                address = f"{page_of(step.record)}?next={quoted(self.request.get_full_path())}"
+                return {
+                    "button": format_html(
+                        '<a class="btn main" href="{}">{}</a>', address, step.label
+                    )
+                }
+            if actions := buttons.offered(self.request, step.record, step.action)[:1]:
+                build: Any = getattr(step.record, "build", step.record)
+                is_one_of_many = isinstance(build, Build) and len(self.order.items.all()) > 1
+                return {
+                    "button": buttons.draw(self.request, step.record, actions, tone="main"),
+                    "action": actions[0].name if step.record is self.order else "",
+                    "machine": build.item.position if is_one_of_many else None,
+                }
+        return {}
+
+    @property
+    def more(self) -> str:
+        left_out = (*_PLACED, self.next_step.get("action"))
+        rare = [a for a in buttons.offered(self.request, self.order) if a.name not in left_out]
+        return buttons.draw(self.request, self.order, rare, tone="plain")
+
+    @cached_property
+    def _sent(self) -> list[Message]:
+        sent = self.order.messages.only(
+            *("order", "kind", "channel", "recipient", "status", "reason", "text", "created_at")
+        )
+        return self._latest(
+            sent if self.opened == "history" else sent.exclude(kind__in=Message.ALERTS)
+        )
+
+    def _latest(self, rows: QuerySet[Any]) -> list[Any]:
+        return list(rows.order_by("-id")[: None if self.opened == "history" else MOST_SAID])
+
+    @property
+    def conversation(self) -> list[tuple[datetime, str, Model]]:
+        """Newest first: what was sent, what they wrote, and staff's notes."""
+        order = self.order
+        said = [
+            *((message.created_at, "message", message) for message in self._sent),
+            *((reply.received_at, "reply", reply) for reply in self._latest(order.replies.all())),
+            *((e.at, "event", e) for e in self._latest(order.events.filter(kind__in=_SAID))),
+        ]
+        said.sort(key=lambda entry: entry[0], reverse=True)
+        return said if self.opened == "history" else said[:MOST_SAID]
+
+    @property
+    def closed_calls(self) -> QuerySet[Call]:
+        return self.order.calls.exclude(closed_at=None).select_related("item").order_by("-id")
+
+    @property
+    def events(self) -> QuerySet[Event]:
+        return self.order.events.exclude(kind__in=_SAID).select_related("item").order_by("-id")
+
+    @property
+    def link_holders(self) -> list[str]:
+        """The messages on the page usually show that there can be none, which saves a query."""
+        order, recipients = self.order, {m.recipient for m in self._sent if m.is_for_customer}
+        may_be_any = len(self._sent) >= MOST_SAID or recipients - {order.email, order.phone}
+        return records.former_addresses_with_link(order) if may_be_any else []
