@@ -1,8 +1,10 @@
-"""Matches a name in a search even if it is typed without its accents or its apostrophe."""
+"""Matches a name in a search even if it is typed with a title, or without its accents."""
 
 import re
 import unicodedata
 from collections import defaultdict
+
+from orders.people import TITLES
 
 _APOSTROPHES = "'\u2019"
 _APOSTROPHE = f"[{_APOSTROPHES}]"
@@ -21,6 +23,13 @@ def _accented_forms() -> dict[str, str]:
 
 
 _ACCENTED_FORMS = _accented_forms()
+
+
+def words_of_name(typed: str) -> list[str]:
+    """A title is left out, as few orders have one, unless there is nothing else to go by."""
+    words = re.findall(r"[^\s.,]+", typed)
+    untitled = [word for word in words if word.casefold() not in TITLES]
+    return untitled if any(len(word) > 1 for word in untitled) else typed.split()
 
 
 def accent_insensitive_pattern(word: str) -> str:

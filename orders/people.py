@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from orders.drafts import Contact
 from workshop.phones import is_uk_mobile
 
-_TITLES = {"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "professor", "sir", "dame"}
+TITLES = {"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "professor", "sir", "dame"}
 _ALIKE = 0.85
 
 
@@ -21,7 +21,7 @@ def name_key(name: str) -> str:
         c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c)
     )
     words = re.findall(r"\w+", re.sub("['\u2019]", "", "".join(letters)))
-    return " ".join(sorted([word for word in words if word not in _TITLES] or words)) or name
+    return " ".join(sorted([word for word in words if word not in TITLES] or words)) or name
 
 
 def match_keys(contact: Contact) -> list[tuple[str, str]]:

@@ -13,10 +13,11 @@ from django.db.models.functions import Length, Upper
 from builds.carriers import normalise_tracking_number
 from builds.models import Build, MemoryCheck
 from notifications.models import Call
+from orders.limits import LONGEST_PO_NUMBER
 from orders.models import Event, Order, Webhook
-from orders.name_search import accent_insensitive_pattern
+from orders.name_search import accent_insensitive_pattern, words_of_name
 from orders.postcodes import parse_postcode
-from orders.references import parse_reference
+from orders.references import parse_reference, parts_of_reference
 from shipping.models import Parcel
 from stock.models import Card
 from workshop.emails import parse_email
@@ -29,6 +30,8 @@ SHORTEST_NAME = 2
 SHORTEST_PART = 3
 _PART_OF_A_NUMBER = re.compile(r"\+?[\d ()-]+")
 _PART_OF_A_POSTCODE = re.compile(r"(?=.*\d)[A-Z0-9]{2,7}")
+# Any other external id is a random key or a hash of a row, which would match by chance.
+_HAS_OWN_REFERENCE = Q(source="import") & ~Q(external_id__startswith="row-")
 
 
 def order_ids(typed: str, *, by_contact: bool = True) -> list[int]:
@@ -49,7 +52,11 @@ def order_ids(typed: str, *, by_contact: bool = True) -> list[int]:
             _other_boxes(text).values_list("shipment__order", flat=True),
         )
     )
-    found = {*exact, *by_label, *_by_serial(text)}
+    found = {*exact, *by_label}
+    # A whole number means that order, and not those whose numbers contain it.
+    if not found - {None}:
+        in_part |= _by_part_of_number(text, by_contact)
+    found |= _by_serial(text)
     found |= _matches(Order.objects.filter(in_part), "pk") if in_part else set()
     return sorted(found - {None}, reverse=True)[:MOST_FOUND]
 
@@ -102,6 +109,21 @@ def _by_part_of_contact(text: str) -> Q:
         # Numbers are stored with +44 in place of the first 0.
         match |= Q(phone__contains=f"+44{digits[1:]}") if digits[0] == "0" else Q()
     return match
+
+
+def _by_part_of_number(text: str, with_invoices: bool) -> Q:
+    match = Q(*(Q(reference__contains=part) for part in parts_of_reference(text)), _connector=Q.OR)
+    runs = re.findall("[A-Za-z]+|[0-9]+", text[:LONGEST_PO_NUMBER])
+    if "@" in text or len("".join(runs)) < SHORTEST_PART:
+        return match
+
+    def within(column: str) -> Q:
+        # The longest run uses the index. The pattern lets "PO 778" find PO-77812.
+        longest, pattern = max(runs, key=len), "[^A-Za-z0-9]*".join(runs)
+        return Q((f"{column}__icontains", longest), (f"{column}__iregex", pattern))
+
+    match |= within("po_number") | (_HAS_OWN_REFERENCE & within("external_id"))
+    return match | within("invoice_number") if with_invoices else match
 
 
 def _by_part_of_postcode(text: str) -> Q:
@@ -166,7 +188,7 @@ def _by_name(text: str, *columns: str) -> Q:
     """Each word must be in one of the columns."""
     if len(text) < SHORTEST_NAME or "@" in text:
         return Q()
-    words = map(accent_insensitive_pattern, text[:120].split()[:5])
+    words = map(accent_insensitive_pattern, words_of_name(text[:120])[:5])
     return Q(*(reduce(or_, (Q(**{f"{c}__iregex": word}) for c in columns)) for word in words))
 
 
