@@ -7,7 +7,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Length, Upper
 
 from builds.carriers import normalise_tracking_number
@@ -69,21 +69,27 @@ def enquiries(typed: str) -> list[Call]:
     return list(theirs.order_by("-id")[:MOST_ENQUIRIES]) if match else []
 
 
-def last_orders_of(typed: str) -> list[Order]:
-    """The latest order of each customer with exactly this phone or email, newest first."""
-    match = _contact(_tidy(typed))
-    theirs = (
-        Order.objects.filter(match).select_related("customer") if match else Order.objects.none()
-    )
-    latest = {order.customer_id: order for order in theirs.order_by("id")}
-    return sorted(latest.values(), key=lambda order: -order.pk)
+def last_orders_of(typed: str, most: int) -> list[Order]:
+    """The latest order of each customer with this name, or exactly this phone or email."""
+    text = _tidy(typed)
+    if not (match := _contact(text) or _by_name(text, "name", "organisation")):
+        return []
+    theirs = Order.objects.filter(match, customer__erased_at=None).values("customer")
+    latest = theirs.annotate(last=Max("pk")).order_by("-last").values_list("last", flat=True)
+    orders = Order.objects.filter(pk__in=list(latest[:most]))
+    return list(orders.select_related("customer").order_by("-pk"))
 
 
-def last_enquiry_of(typed: str) -> Call | None:
-    """The latest enquiry with exactly this phone or email that has not become an order."""
-    match = _contact(_tidy(typed))
+def last_enquiries_of(typed: str) -> list[Call]:
+    """The same for enquirers who have not ordered."""
+    text = _tidy(typed)
+    if not (match := _contact(text) or _by_name(text, "name")):
+        return []
     theirs = Call.objects.filter(match, reason=Call.Reason.ENQUIRY, order=None)
-    return theirs.order_by("id").last() if match else None
+    latest: dict[tuple[str, str], Call] = {}
+    for call in theirs.order_by("-id")[:MOST_FOUND]:
+        latest.setdefault((call.name.casefold(), call.phone or call.email), call)
+    return list(latest.values())
 
 
 def _tidy(typed: str) -> str:

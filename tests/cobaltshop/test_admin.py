@@ -111,11 +111,11 @@ def test_records_cannot_be_edited_or_deleted_through_djangos_own_forms(shop, own
 
 def test_a_phone_order_is_saved_only_after_its_verdict_was_shown_and_only_once(shop, owner):
     shop.cards()
-    unseen = owner.post("/admin/phone-order/", PHONE_ORDER | {"do": "confirm"})
+    unseen = owner.post("/admin/phone-order/", PHONE_ORDER | {"do": "confirm"}, follow=True)
     assert "Machines 1 to 2 : they will be held for a sizing call" in words(unseen)
     assert "No date until the sizing is agreed" in unseen.text
     assert not Order.objects.exists()
-    form = PHONE_ORDER | {"do": "confirm", "seen": unseen.context["screen"].verdicts_key}
+    form = PHONE_ORDER | {"do": "confirm", "seen": unseen.context["preview"].verdicts_key}
     assert len({owner.post("/admin/phone-order/", form).url for _ in range(2)}) == 1
     assert [str(item.price) for item in Order.objects.get().items.all()] == ["3999.50"] * 2
 
@@ -129,19 +129,19 @@ def test_a_phone_order_is_saved_only_after_its_verdict_was_shown_and_only_once(s
     ],
 )
 def test_a_phone_orders_mistakes_show_beside_their_fields(shop, owner, change, field):
-    reply = owner.post("/admin/phone-order/", PHONE_ORDER | change | {"do": "check"})
-    assert field in reply.context["screen"].form.errors
+    reply = owner.post("/admin/phone-order/", PHONE_ORDER | change | {"do": "save"}, follow=True)
+    assert field in reply.context["form"].errors
 
 
 def test_a_returning_customer_is_filled_in(shop, owner):
     shop.order(n=7, postcode="WV1 1AA")
     form = PHONE_ORDER | {"do": "find", "find": "07700900007"}
-    screen = owner.post("/admin/phone-order/", form).context["screen"]
-    assert (screen.form["name"].value(), screen.form["postcode"].value()) == (
+    shown = owner.post("/admin/phone-order/", form, follow=True).context
+    assert (shown["form"]["name"].value(), shown["form"]["postcode"].value()) == (
         "Test Buyer 7",
         "WV1 1AA",
     )
-    assert screen.lines[0]["params_b"].value() == "30 billion"
+    assert shown["lines"][0][0]["params_b"].value() == "30 billion"
 
 
 def test_today_warns_when_even_one_sweep_has_stopped(shop, owner, monkeypatch):

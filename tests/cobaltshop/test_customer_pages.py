@@ -152,12 +152,12 @@ def test_an_enquiry_becomes_an_order_without_retyping(shop, client, staff_as):
     assert "503 to 671 GiB" in kevin.get(f"/admin/notifications/call/{call.pk}/change/").text
 
     url = f"/admin/phone-order/?enquiry={call.pk}"
-    form = kevin.get(url).context["screen"].values | {
+    form = kevin.get(url).context["values"] | {
         "line1": "1 A St",
         "town": "T",
         "postcode": "B1 1AA",
     }
-    seen = kevin.post(url, form | {"do": "check"}).context["screen"].verdicts_key
+    seen = kevin.post(url, form | {"do": "check"}, follow=True).context["preview"].verdicts_key
     kevin.post(url, form | {"do": "confirm", "seen": seen})
     order = Order.objects.get()
     [build] = builds_of(order)

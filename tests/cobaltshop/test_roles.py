@@ -102,6 +102,7 @@ PAGES = table(
     (OWNER, under("builds/build/export.", "csv xlsx")),
     (OWNER, under("stock/card/export.", "csv xlsx")),
     (SALES, ["calls/", "phone-order/", "customers-to-check/", "sizing/"]),
+    (SALES, ["phone-order/preview/"]),
     (SALES, record_pages("orders/order", "orders/customer", "orders/webhook")),
     (SALES, record_pages("notifications/call", "notifications/message", "notifications/reply")),
     (SALES, [*record_pages("orders/quote"), "quotes/ID.pdf", "invoicing/"]),

@@ -57,7 +57,6 @@ def _quote_and_revise(kevin):
     kevin.page.get_by_text("Extras, and a note for the workshop").click()
     kevin.page.get_by_label("Second 4TB SSD, £300.00").check()
     kevin.fill({"Note for the workshop": "Asset tag on the back"})
-    kevin.press("Check sizing and date")
     kevin.sees("Total with VAT: £13,500.00")
     kevin.press("Save and quote")
     kevin.press("Send a quote")

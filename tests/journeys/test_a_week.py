@@ -48,13 +48,13 @@ def test_a_week_in_the_shop(shop, sign_in, visit):
     kevin.press("Add a different machine")
     inference = {"What will the machine do?": "Run a model (inference)", "Or how big is it?": "8B"}
     kevin.fill(inference, "#line-2")
-    kevin.press("Check sizing and date")
     kevin.sees(
         "Machine 1: it will be held",
         "Machine 1: No date until",
         "Machine 2: Promise",
     )
     kevin.press("Save and confirm")
+    kevin.sees("Saved as CB-")
     customer.goto(kevin.page.get_by_text("Customer's page").get_attribute("href"))
     expect(customer.locator(".notice")).to_contain_text("Please call Kevin on 01902 714533")
     customer_reads(1, "On hold until we have spoken", "No date yet")

@@ -108,7 +108,6 @@ def test_back_after_a_phone_order_leads_to_an_empty_form(shop, sign_in):
     kevin.go("Phone order")
     kevin.fill({"Name": "Test Buyer", "Phone": "07700 900123"})
     kevin.fill({"Address": "1 High Street", "Town": "Leeds", "Postcode": "LS1 4AP"})
-    kevin.press("Check sizing and date")
     kevin.press("Save and confirm")
     kevin.sees("Saved as CB-")
     kevin.page.go_back()

@@ -124,7 +124,7 @@ def test_a_mistaken_collection_is_undone_in_one_step(shop, packed, mail):
 def test_a_phone_order_for_collection_needs_no_address(shop, owner):
     typed = {"name": "Test Buyer", "phone": "07700 900123", "m0-machine": COBALT["machine"]}
     form = form_with("Check sizing and date", owner.get("/admin/phone-order/")).fill(**typed)
-    assert "is required" in form.press("Check sizing and date").text
+    assert "is required" in form.press("Save and confirm").text
     page = press("Save and confirm", form.fill(method="collection").press("Check sizing and date"))
     assert (Order.objects.get().postcode, "The customer collects" in page.text) == ("", True)
 
