@@ -18,6 +18,6 @@ def add_index(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("orders", "0012_delivery_and_work")]
+    dependencies = [("orders", "0013_stored_summaries")]
 
     operations = [migrations.RunPython(add_index, migrations.RunPython.noop)]
