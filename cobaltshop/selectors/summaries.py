@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any
 
+from django.db.models import Model
+
 from builds.models import Build
 from builds.risks import PAST_CONSUMER_LIMIT
 from builds.stages import AT_REST, Stage
@@ -133,3 +135,11 @@ def _blockers(build: Build, alongside: Sequence[Build], queue: Queue) -> Iterato
     waits = build.leaves_with_the_rest and not build.collectable_at
     if waits and any(b.stage != Stage.READY or b.is_held for b in alongside if not b.item.work):
         yield Blocker.TOGETHER
+
+
+def set_on(record: Model, summary: Summary) -> bool:
+    """Sets it on the record in memory, and says whether that changed anything."""
+    news = {name: value for name, value in summary.items() if getattr(record, name) != value}
+    for name, value in news.items():
+        setattr(record, name, value)
+    return bool(news)

@@ -10,7 +10,6 @@ from cobaltshop.selectors import records, summaries
 from cobaltshop.selectors.bills import bill_for
 from cobaltshop.workflows.steps import alerts, notices, promises
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
-from cobaltshop.workflows.steps.summaries import take
 from notifications.models import Call, Message
 from notifications.queries import call_rules
 from notifications.services import calls
@@ -63,8 +62,8 @@ def place(
                     item, asked.workload, assessor, act.now, advised=draft.advised
                 )
             )
-            take(item, summaries.of_item(item))
-        take(order, summaries.of_sale(own, bill_for(own, order)))
+            summaries.set_on(item, summaries.of_item(item))
+        summaries.set_on(order, summaries.of_sale(own, bill_for(own, order)))
         items.append(own)
     order_services.store_new(placed, [item for own in items for item in own])
     sizing_services.store(sizings)

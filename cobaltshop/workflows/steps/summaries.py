@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Model
-
 from builds.services import dates
 from cobaltshop.selectors import records, summaries
 from cobaltshop.selectors.bills import bill_of
@@ -21,8 +19,8 @@ def store_for_orders(orders: Iterable[Order]) -> None:
     changed_orders, changed_items = [], []
     for order in orders:
         items = list(order.items.all())
-        changed_items += [item for item in items if take(item, summaries.of_item(item))]
-        if take(order, summaries.of_sale(items, bill_of(order))):
+        changed_items += [item for item in items if summaries.set_on(item, summaries.of_item(item))]
+        if summaries.set_on(order, summaries.of_sale(items, bill_of(order))):
             changed_orders.append(order)
     order_services.store_columns(changed_items, ["flags"])
     columns = ["machines", "total", "promised_date", "sale_flags", "queue_flags"]
@@ -45,17 +43,9 @@ def store_for_queue(queue: Queue, needed: Iterable[NeededCall]) -> None:
         changed_builds += [
             build
             for build in builds
-            if take(build, summaries.of_build(build, builds, queue, theirs))
+            if summaries.set_on(build, summaries.of_build(build, builds, queue, theirs))
         ]
-        if take(order, summaries.of_queued(builds)):
+        if summaries.set_on(order, summaries.of_queued(builds)):
             changed_orders.append(order)
     dates.store_summaries(changed_builds)
     order_services.store_columns(changed_orders, ["promised_date", "queue_flags"])
-
-
-def take(record: Model, summary: summaries.Summary) -> bool:
-    """Sets it on the record in memory, and says whether that changed anything."""
-    news = {name: value for name, value in summary.items() if getattr(record, name) != value}
-    for name, value in news.items():
-        setattr(record, name, value)
-    return bool(news)
