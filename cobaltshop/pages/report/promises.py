@@ -1,14 +1,15 @@
 """How well the shop has kept its promises."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
-from itertools import pairwise
+from functools import cache
 from statistics import median
 
-from builds.models import Build, StressTest
+from builds.models import StressTest
 from builds.queries import track_record
-from builds.stages import OPEN, Stage
+from builds.queries.track_record import Dispatched
+from builds.stages import OPEN
 from cobaltshop.pages.report.chart import Chart, share
 from returns.models import Return
 from returns.queries import cause_of
@@ -32,12 +33,16 @@ def report(since: datetime, now: datetime, calendar: Calendar) -> list[Chart]:
     ]
 
 
-def _promises(dispatched: Sequence[Build], overdue: Sequence[Build], calendar: Calendar) -> Chart:
+def _promises(builds: Sequence[Dispatched], overdue: Sequence[str], calendar: Calendar) -> Chart:
     values = Counter(dict.fromkeys(["Early", "On the day", "1 day late", "2 or more late"], 0))
-    for build in dispatched:
-        if (promised := build.promised_dispatch_date) and (left := build.finished_date):
-            values[_timeliness(promised, left, calendar)] += 1
-    values.update("Overdue, still here" if b.is_open else "Cancelled when overdue" for b in overdue)
+    values.update(
+        _timeliness(build.promised_date, build.finished_date, calendar)
+        for build in builds
+        if build.promised_date
+    )
+    values.update(
+        "Overdue, still here" if stage in OPEN else "Cancelled when overdue" for stage in overdue
+    )
     kept, total = values["Early"] + values["On the day"], values.total()
     about = (
         f"{kept} of {total} machines left by the date first promised. "
@@ -53,25 +58,22 @@ def _timeliness(promised: date, left: date, calendar: Calendar) -> str:
     return "2 or more late" if calendar.working_days_between(promised, left) > 1 else "1 day late"
 
 
-def _lead_times(builds: Sequence[Build], calendar: Calendar) -> Chart:
-    days = [
-        calendar.working_days_between(local_date(build.stage_began(Stage.QUEUED)), finished)
-        for build in builds
-        if (finished := build.finished_date)
-    ]
+def _lead_times(builds: Sequence[Dispatched], calendar: Calendar) -> Chart:
+    # Many machines share both their days, and counting between two is slow.
+    days_between = cache(calendar.working_days_between)
+    days = [days_between(local_date(build.began[0]), build.finished_date) for build in builds]
     counts = Counter(min(n, LONGEST_SHOWN) for n in days)
     values = {f"Day {n}{' or later' * (n == LONGEST_SHOWN)}": counts[n] for n in sorted(counts)}
     figure = f"{median(days):g} day{'' if median(days) == 1 else 's'}" if days else "No data"
     return Chart("Confirmation to dispatch", figure, "The median, in working days.", values)
 
 
-def _stages(builds: Sequence[Build]) -> Chart:
-    hours = defaultdict(list)
-    for build in builds:
-        for stage, following in pairwise((*OPEN, Stage.DISPATCHED)):
-            spent = build.stage_began(following) - build.stage_began(stage)
-            hours[stage.label].append(spent / HOUR)
-    values = {label: round(median(spans), 1) for label, spans in hours.items()}
+def _stages(builds: Sequence[Dispatched]) -> Chart:
+    values = {
+        stage.label: round(median((b.began[n + 1] - b.began[n]) / HOUR for b in builds), 1)
+        for n, stage in enumerate(OPEN)
+        if builds
+    }
     longest = max(values, key=values.__getitem__, default="No data")
     about = "takes longest. Bars are median clock hours, nights and weekends included."
     return Chart("Time in each stage", longest, about if values else "", values)
@@ -91,7 +93,7 @@ def _first_tests(since: datetime) -> Chart:
 
 def _returns(since: datetime, dispatched: int) -> Chart:
     came_back = Return.objects.not_cancelled().filter(received_at__gte=since)
-    causes = Counter(map(cause_of, came_back))
+    causes = Counter(map(cause_of, came_back.only("kind", "outcome", "cause").iterator(500)))
     about = (
         f"Machines that came back: {causes.total()}. Machines sold that left: {dispatched}. "
         "One that came back may have left before this period."
