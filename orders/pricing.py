@@ -8,13 +8,15 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property
 from typing import Any, Self
 
 NOTHING = Decimal("0.00")
+PENNY = Decimal("0.01")
 
 
 def pennies(amount: Decimal) -> Decimal:
-    return amount.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return amount.quantize(PENNY, ROUND_HALF_UP)
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,12 @@ class Terms:
     vat_rate: Decimal
     discount: Decimal = NOTHING
 
+    def net(self, price: Decimal) -> Decimal:
+        return pennies(price * 100 / (100 + self.vat_included))
+
     def split(self, price: Decimal) -> Totals:
         """At the rate that it includes, the price is kept exactly. At any other, its net is."""
-        net = pennies(price * 100 / (100 + self.vat_included))
+        net = self.net(price)
         is_as_priced = self.vat_rate == self.vat_included
         return Totals(net, price - net if is_as_priced else pennies(net * self.vat_rate / 100))
 
@@ -83,20 +88,29 @@ class Bill:
     lines: tuple[Line, ...]
     terms: Terms
 
-    @property
+    @cached_property
     def rows(self) -> list[Row]:
         """A line with no price has amounts of nothing."""
         return [self._row(line) for line in self.lines]
 
     def _row(self, line: Line) -> Row:
+        split = self.terms.split
+        return Row(line, split(line.price or NOTHING), split(self._charged_price(line)))
+
+    def _charged_price(self, line: Line) -> Decimal:
         price = line.price or NOTHING
-        charged = price if line.kind == "carriage" else self.terms.discounted(price)
-        return Row(line, self.terms.split(price), self.terms.split(charged))
+        return price if line.kind == "carriage" else self.terms.discounted(price)
 
     @property
     def goods(self) -> list[Row]:
         """Carriage is shown apart from these, below the discount that it does not get."""
         return [row for row in self.rows if row.line.kind != "carriage"]
+
+    @property
+    def net_charged(self) -> Decimal:
+        """Unlike `totals`, it counts the rest if a machine has no price."""
+        nets = (self.terms.net(self._charged_price(line)) * line.quantity for line in self.lines)
+        return sum(nets, NOTHING)
 
     @property
     def net_goods(self) -> Decimal:

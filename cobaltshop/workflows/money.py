@@ -6,6 +6,7 @@ from decimal import Decimal
 from django.db.models import Value
 from django.db.models.functions import Upper
 
+from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import payments
 from cobaltshop.workflows.steps.editing import edit_invoice, edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
@@ -14,7 +15,7 @@ from orders import services as order_services
 from orders.models import Event, Order
 from orders.pricing import NOTHING
 from orders.queries.balances import balance_of
-from orders.queries.sales import Period, sales_in
+from orders.queries.sales import Period, batches, sales_in
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid
@@ -122,9 +123,11 @@ def _refuse_another_customers(number: str, order: Order) -> None:
 @use_case_without_replan
 def mark_invoiced(act: Act, *, period: Period) -> int:
     """Records the numbers that the export gave them. Returns how many orders had none."""
-    sales = list(sales_in(replace(period, only_not_invoiced=True)))
-    priced = [sale.order for sale in sales if sale.bill.totals]
-    for order in priced:
-        workshop_services.start_edit(order, None)
-        _set_invoice(order, order.reference, act)
+    sales = sales_in(replace(period, only_not_invoiced=True))
+    priced = [sale.order_id for sale in sales if sale.bill.totals]
+    for batch in batches(priced):
+        orders = records.orders().in_bulk(batch)
+        for order in (orders[pk] for pk in batch):
+            workshop_services.start_edit(order, None)
+            _set_invoice(order, order.reference, act)
     return len(priced)

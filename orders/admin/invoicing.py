@@ -8,9 +8,10 @@ from django.utils import timezone
 from cobaltshop.admin.site import site
 from cobaltshop.selectors import records
 from orders.actions.money import PeriodForm
+from orders.models import Order, Webhook
 from orders.pricing import Totals
 from orders.queries.balances import balance_of
-from orders.queries.sales import Period, ToSettle, sales_in, to_settle
+from orders.queries.sales import Period, Sale, ToSettle, sales_in, sold_in, to_settle
 from orders.queries.xero import sales_file
 from returns import queries as return_queries
 from workshop.models import Role, Workshop
@@ -57,14 +58,25 @@ def export_sales(request: HttpRequest) -> HttpResponse:
 
 
 def _preview(period: Period) -> dict[str, Any]:
-    sales = list(sales_in(period))
-    rows = sum(len(sale.bill.lines) for sale in sales)
+    count, rows, totals = 0, 0, Totals()
+    listed: list[Sale] = []
+    unpriced: list[int] = []
+    for sale in sales_in(period):
+        count, rows = count + 1, rows + len(sale.bill.lines)
+        if len(listed) < MOST_LISTED:
+            listed.append(sale)
+        if own := sale.bill.totals:
+            totals += own
+        elif len(unpriced) < MOST_LISTED:
+            unpriced.append(sale.order_id)
+    shown = Order.objects.only("reference", "organisation", "name", "invoice_number")
+    orders = shown.in_bulk([*(sale.order_id for sale in listed), *unpriced])
     return {
         "is_previewed": True,
-        "count": len(sales),
-        "sales": sales[:MOST_LISTED],
-        "totals": sum(filter(None, (sale.bill.totals for sale in sales)), Totals()),
-        "unpriced": [sale.order for sale in sales if sale.bill.unpriced][:MOST_LISTED],
-        "from_web_shops": sum(sale.order.is_from_web_shop for sale in sales),
+        "count": count,
+        "sales": [(orders[sale.order_id], sale) for sale in listed],
+        "totals": totals,
+        "unpriced": [orders[pk] for pk in unpriced],
+        "from_web_shops": sold_in(period).filter(source__in=Webhook.Source.values).count(),
         "may_be_too_long": rows > MOST_FOR_XERO,
     }

@@ -1,3 +1,4 @@
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -209,6 +210,10 @@ class SoldExtra(NamedTuple):
     price: Decimal
 
 
+def read_extras(stored: Iterable[Mapping[str, str]]) -> list[SoldExtra]:
+    return [SoldExtra(each["sku"], each["name"], Decimal(each["price"])) for each in stored]
+
+
 class OrderItem(Versioned, Permanent):
     """Exactly one physical machine. Its version also covers its workload and its build."""
 
@@ -262,9 +267,7 @@ class OrderItem(Versioned, Permanent):
 
     @property
     def sold_extras(self) -> list[SoldExtra]:
-        return [
-            SoldExtra(each["sku"], each["name"], Decimal(each["price"])) for each in self.extras
-        ]
+        return read_extras(self.extras)
 
     @property
     def extra_skus(self) -> list[str]:

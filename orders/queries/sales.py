@@ -1,19 +1,27 @@
 """The orders that an accountant asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from itertools import islice
+from typing import Any, TypeVar
 
-from django.db.models import Exists, Expression, F, Max, OuterRef, Q, QuerySet, TextChoices
+from django.db.models import Count, Expression, F, Max, Q, QuerySet, TextChoices
 from django.db.models.functions import Coalesce
 
 from builds.models import Build
-from cobaltshop.selectors import records
-from cobaltshop.selectors.bills import bill_of
+from cobaltshop.selectors.bills import bills_of
 from orders.models import Order, OrderItem, Webhook
 from orders.pricing import Bill
+from stock.models import Card
 from workshop.calendar import LONDON, local_date
 from workshop.errors import Invalid
+
+# How many orders are priced at once. It bounds the memory, however long the period is.
+BATCH = 500
+
+T = TypeVar("T")
 
 
 class DatedBy(TextChoices):
@@ -48,19 +56,38 @@ class Period:
 
 @dataclass(frozen=True)
 class Sale:
-    order: Order
+    order_id: int
     day: date
     bill: Bill
 
 
+def batches(things: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(things)
+    while batch := list(islice(rest, BATCH)):
+        yield batch
+
+
 def sales_in(period: Period) -> Iterator[Sale]:
-    """Oldest first, each with its machines and their cards."""
+    """Oldest first."""
+    for batch in batches(sold_in(period).values_list("pk", "sold_at")):
+        bills = bills_of([pk for pk, _ in batch])
+        yield from (Sale(pk, local_date(at), bills[pk]) for pk, at in batch)
+
+
+def card_costs(period: Period) -> list[Decimal | None]:
+    """The `Card.cost` of each card in these sales. One that was sold twice is counted once."""
+    orders = sold_in(period).values("pk")
+    items = OrderItem.objects.filter(order__in=orders, work="", cancelled_at=None)
+    cards = Card.objects.filter(pk__in=items.values(sold=Coalesce("card", "build__shipped_card")))
+    costs = cards.values_list("own_cost", "delivery__unit_cost")
+    return [delivered if own is None else own for own, delivered in costs]
+
+
+def sold_in(period: Period) -> QuerySet[Any, Any]:
+    """The orders' ids, each with its `sold_at`, oldest first. `values_list` can add columns."""
     start = datetime.combine(period.first_date, time(), LONDON)
     end = datetime.combine(period.last_date + timedelta(days=1), time(), LONDON)
-    found = records.orders().exclude(status=Order.Status.CANCELLED)
-    # A sale that was imported after it had left is in the shop's accounts already.
-    ours = OrderItem.objects.filter(order=OuterRef("pk"), work="").exclude(build__is_past_sale=True)
-    found = found.filter(Exists(ours))
+    found = Order.objects.exclude(status=Order.Status.CANCELLED)
     if period.only_not_invoiced:
         found = found.filter(invoice_number="")
     if period.without_web_shops:
@@ -74,9 +101,12 @@ def sales_in(period: Period) -> Iterator[Sale]:
         lately = Q(build__dispatched_at__gte=start) | Q(cancelled_at__gte=start)
         recent = OrderItem.objects.filter(lately).values("order")
         found = found.filter(status=Order.Status.DISPATCHED, pk__in=recent)
-    dated = found.annotate(sold_at=at).filter(sold_at__gte=start, sold_at__lt=end)
-    for order in dated.order_by("sold_at", "id").iterator(500):
-        yield Sale(order, local_date(order.sold_at), bill_of(order))
+    # A sale that was imported after it had left is in the shop's accounts already.
+    is_ours = Q(items__build=None) | Q(items__build__is_past_sale=False)
+    ours = Count("items", filter=Q(items__work="") & is_ours)
+    # Naming the id first keeps the order's other columns out of the GROUP BY.
+    dated = found.values("pk").annotate(sold_at=at).alias(ours=ours).filter(ours__gt=0)
+    return dated.filter(sold_at__gte=start, sold_at__lt=end).order_by("sold_at", "pk")
 
 
 def to_settle(orders: QuerySet[Order], what: str) -> QuerySet[Order]:

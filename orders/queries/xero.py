@@ -1,15 +1,19 @@
 """Sales in the columns of Xero's template for importing sales invoices."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from io import BytesIO
-from typing import IO
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from django.http import HttpResponse
 
-from orders.pricing import Row, Terms
-from orders.queries.sales import Period, Sale, sales_in
+from cobaltshop.selectors.bills import bills_of
+from orders.models import Order
+from orders.pricing import Bill, Row, Terms
+from orders.queries.sales import Period, batches, sold_in
+from workshop.calendar import local_date
 from workshop.downloads import attachment
 from workshop.models import Workshop
 from workshop.money import percent
@@ -24,17 +28,39 @@ HEADINGS = [
     *("TaxAmount", "TrackingName1", "TrackingOption1", "TrackingName2", "TrackingOption2"),
     *("Currency", "BrandingTheme"),
 ]
+_ORDER_COLUMNS = (
+    *("pk", "reference", "invoice_number", "po_number"),
+    *("organisation", "name", "email", "line1", "line2", "town", "postcode"),
+)
 
 
-def write_sales(file: IO[bytes], sales: Iterable[Sale], shop: Workshop) -> None:
+class _Sale(NamedTuple):
+    invoice: str
+    day: date
+    # A named tuple of `_ORDER_COLUMNS`.
+    order: Any
+    bill: Bill
+
+
+def _sales_by_invoice(period: Period) -> Iterator[_Sale]:
+    """Each invoice's sales come together, in the place of its first. Only a batch is held."""
+    for batch in batches(_places(period)):
+        ids = [pk for _, pk, _ in batch]
+        rows = Order.objects.filter(pk__in=ids).values_list(*_ORDER_COLUMNS, named=True)
+        orders, bills = {order.pk: order for order in rows}, bills_of(ids)
+        yield from (_Sale(invoice, day, orders[pk], bills[pk]) for invoice, pk, day in batch)
+
+
+def _places(period: Period) -> Iterator[tuple[str, int, date]]:
+    """The database does not group them, because SQLite's UPPER knows only ASCII letters."""
     invoices = defaultdict(list)
-    for sale in sales:
-        invoices[(sale.order.invoice_number or sale.order.reference).upper()].append(sale)
-    rows = (row for together in invoices.values() for row in _rows(together, shop))
-    write_csv(file, HEADINGS, ([row.get(heading) for heading in HEADINGS] for row in rows))
+    sold = sold_in(period).values_list("pk", "sold_at", "invoice_number", "reference")
+    for pk, at, number, reference in sold.iterator():
+        invoices[(number or reference).upper()].append((pk, local_date(at)))
+    return ((invoice, pk, day) for invoice, sales in invoices.items() for pk, day in sales)
 
 
-def _rows(sales: Sequence[Sale], shop: Workshop) -> Iterator[dict[str, object]]:
+def _rows(sales: Sequence[_Sale], shop: Workshop) -> Iterator[dict[str, object]]:
     """One invoice, which may cover several orders. Its rows must agree on all but their lines."""
     order, day = sales[-1].order, sales[-1].day
     totals = [sale.bill.totals for sale in sales]
@@ -83,7 +109,9 @@ def _tax_type(terms: Terms) -> str:
 
 
 def sales_file(period: Period) -> HttpResponse:
-    file = BytesIO()
-    write_sales(file, sales_in(period), Workshop.objects.get())
+    file, shop = BytesIO(), Workshop.objects.get()
+    invoices = groupby(_sales_by_invoice(period), lambda sale: sale.invoice)
+    rows = (row for _, sales in invoices for row in _rows(list(sales), shop))
+    write_csv(file, HEADINGS, ([row.get(heading) for heading in HEADINGS] for row in rows))
     name = f"sales-{period.first_date}-to-{period.last_date}.csv"
     return attachment(file.getvalue(), "text/csv; charset=utf-8", name)

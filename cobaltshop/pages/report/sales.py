@@ -1,17 +1,18 @@
 """What the shop has sold, has on order and has won. Every amount is before VAT."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
+from django.db.models import QuerySet
+
 from cobaltshop.pages.report.chart import Chart, share
-from cobaltshop.selectors import records
-from cobaltshop.selectors.bills import bill_for, bill_of
+from cobaltshop.selectors.bills import bills_in_shop, bills_of
 from orders.models import Order, Quote
 from orders.pricing import NOTHING, Bill
-from orders.queries.sales import Period, sales_in
-from stock.models import Card
+from orders.queries.sales import Period, batches, card_costs, sales_in
 from workshop.calendar import local_date
 from workshop.money import pounds
 
@@ -23,32 +24,46 @@ def sales_report(since: datetime, now: datetime) -> list[Chart]:
     return [_sales(local_date(since), today), _order_book(today), _quotes_won(since, today)]
 
 
-def _net(bills: Iterable[Bill]) -> Decimal:
-    return sum((row.charged.net for bill in bills for row in bill.rows), NOTHING)
+@dataclass
+class _Tally:
+    """What some bills come to. The bills are not kept, because a year may have thousands."""
+
+    bills: int = 0
+    net: Decimal = NOTHING
+    unpriced: int = 0
+
+    def add(self, bill: Bill) -> None:
+        self.bills += 1
+        self.net += bill.net_charged
+        self.unpriced += sum(line.quantity for line in bill.unpriced)
 
 
-def _unpriced(bills: Iterable[Bill]) -> str:
-    count = sum(line.quantity for bill in bills for line in bill.unpriced)
+def _tally(bills: Iterable[Bill]) -> _Tally:
+    tally = _Tally()
+    for bill in bills:
+        tally.add(bill)
+    return tally
+
+
+def _unpriced(count: int) -> str:
     return f" Machines with no price, which are not counted: {count}." if count else ""
 
 
 def _sales(first_date: date, today: date) -> Chart:
-    by_month, card_ids = defaultdict(list), []
-    for sale in sales_in(Period(first_date, today)):
-        by_month[f"{sale.day:%B %Y}"].append(sale.bill)
-        card_ids += [
-            card.pk for item in records.uncancelled_items(sale.order) if (card := item.build.card)
-        ]
-    bills = [bill for month in by_month.values() for bill in month]
-    about = f"Before VAT. Orders whose last machine has left: {len(bills)}."
-    values = {month: float(_net(theirs)) for month, theirs in by_month.items()}
-    about += _unpriced(bills) + _cost_of(card_ids)
-    return Chart("Sales", pounds(_net(bills)), about, values, in_pounds=True)
+    period = Period(first_date, today)
+    by_month: defaultdict[date, _Tally] = defaultdict(_Tally)
+    for sale in sales_in(period):
+        by_month[sale.day.replace(day=1)].add(sale.bill)
+    months = by_month.values()
+    about = f"Before VAT. Orders whose last machine has left: {sum(m.bills for m in months)}."
+    about += _unpriced(sum(m.unpriced for m in months)) + _cost_of(card_costs(period))
+    values = {f"{month:%B %Y}": float(tally.net) for month, tally in by_month.items()}
+    figure = pounds(sum((m.net for m in months), NOTHING))
+    return Chart("Sales", figure, about, values, in_pounds=True)
 
 
-def _cost_of(card_ids: Sequence[int]) -> str:
-    cards = Card.objects.select_related("delivery").in_bulk(card_ids).values()
-    costs = [card.cost for card in cards if card.cost is not None]
+def _cost_of(cards: Sequence[Decimal | None]) -> str:
+    costs = [cost for cost in cards if cost is not None]
     if not costs:
         return ""
     unknown = len(cards) - len(costs)
@@ -57,33 +72,40 @@ def _cost_of(card_ids: Sequence[int]) -> str:
 
 
 def _order_book(today: date) -> Chart:
-    orders = records.orders()
-    confirmed = list(orders.filter(status=Order.Status.CONFIRMED))
-    quotes = Quote.objects.live(today)
-    bills = {
-        "Confirmed": [bill_of(order) for order in confirmed],
-        "Waiting to be confirmed": list(map(bill_of, orders.filter(status=Order.Status.RECEIVED))),
-        "Open quotes": [quote.bill for quote in quotes.defer("pdf")],
+    confirmed = _orders(Order.Status.CONFIRMED, bills_of)
+    tallies = {
+        "Confirmed": confirmed,
+        "Waiting to be confirmed": _orders(Order.Status.RECEIVED, bills_of),
+        "Open quotes": _quoted(Quote.objects.live(today)),
     }
-    in_shop = [bill_for(records.items_in_shop(order), order) for order in confirmed]
+    in_shop = _orders(Order.Status.CONFIRMED, bills_in_shop)
     about = (
         "Confirmed orders that have not all left, as of today and before VAT. "
-        f"Their machines that are still here come to {pounds(_net(in_shop))}."
+        f"Their machines that are still here come to {pounds(in_shop.net)}."
     )
-    values = {label: float(_net(theirs)) for label, theirs in bills.items()}
-    figure, about = pounds(_net(bills["Confirmed"])), about + _unpriced(bills["Confirmed"])
+    values = {label: float(tally.net) for label, tally in tallies.items()}
+    figure, about = pounds(confirmed.net), about + _unpriced(confirmed.unpriced)
     return Chart("Order book", figure, about, values, in_pounds=True)
 
 
+def _orders(status: str, read_bills: Callable[[list[int]], dict[int, Bill]]) -> _Tally:
+    ids = Order.objects.filter(status=status).values_list("pk", flat=True)
+    return _tally(bill for batch in batches(ids) for bill in read_bills(batch).values())
+
+
+def _quoted(quotes: QuerySet[Quote]) -> _Tally:
+    return _tally(map(Bill.from_dict, quotes.values_list("priced", flat=True).iterator(500)))
+
+
 def _quotes_won(since: datetime, today: date) -> Chart:
-    quotes = Quote.objects.latest_revisions().filter(order__quoted_at__gte=since)
-    states = [(quote.state(today), quote) for quote in quotes.select_related("order")]
-    counts = Counter(state for state, _ in states)
+    quotes = Quote.objects.filter(order__quoted_at__gte=since)
+    states = [state for state in State if state is not State.REPLACED]
+    counts = {state: quotes.in_state(state, today).count() for state in states}
     decided = counts[State.WON] + counts[State.LOST] + counts[State.EXPIRED]
-    won = _net(quote.bill for state, quote in states if state is State.WON)
+    won = _quoted(quotes.in_state(State.WON, today)).net
     about = (
         f"{counts[State.WON]} of the {decided} that were won, lost or expired, worth {pounds(won)} "
         "before VAT. A quote counts once, from the day that it was first sent."
     )
-    values = {state.label: counts[state] for state in State if state is not State.REPLACED}
+    values = {state.label: count for state, count in counts.items()}
     return Chart("Quotes won", share(counts[State.WON], decided), about, values)
