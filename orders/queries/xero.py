@@ -28,6 +28,8 @@ HEADINGS = [
     *("TaxAmount", "TrackingName1", "TrackingOption1", "TrackingName2", "TrackingOption2"),
     *("Currency", "BrandingTheme"),
 ]
+# A larger batch is held for so long that it sets off a full garbage collection.
+BATCH = 200
 _ORDER_COLUMNS = (
     *("pk", "reference", "invoice_number", "po_number"),
     *("organisation", "name", "email", "line1", "line2", "town", "postcode"),
@@ -44,7 +46,7 @@ class _Sale(NamedTuple):
 
 def _sales_by_invoice(period: Period) -> Iterator[_Sale]:
     """Each invoice's sales come together, in the place of its first. Only a batch is held."""
-    for batch in batches(_places(period)):
+    for batch in batches(_places(period), BATCH):
         ids = [pk for _, pk, _ in batch]
         rows = Order.objects.filter(pk__in=ids).values_list(*_ORDER_COLUMNS, named=True)
         orders, bills = {order.pk: order for order in rows}, bills_of(ids)
