@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Case, F, QuerySet, When
+from django.db.models import Case, F, Prefetch, QuerySet, When
 from django.http import HttpRequest
 from django.utils import timezone
 
-from builds.models import Build
+from builds.models import Build, StressTest
 from builds.queries.parts_list import parts_list
 from builds.stages import Stage
 from cobaltshop.admin import buttons
@@ -18,6 +18,7 @@ from cobaltshop.selectors import records, search
 from cobaltshop.templatetags.shop import short_day
 from returns import queries as return_queries
 from shipping.queries import dispatch_gate
+from workshop.forms import whole_number
 
 _STAGE_NUMBER = Case(*(When(stage=stage, then=n) for n, stage in enumerate(Stage)))
 
@@ -42,7 +43,11 @@ class BuildAdmin(ExportableAdmin):
     search_help_text = "Reference, name, postcode, serial or tracking number"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Build]:
-        return records.builds_with_checks()
+        on_a_bench = StressTest.objects.filter(build__stage=Stage.STRESS_TEST)
+        return records.all_builds_for_rows().prefetch_related(Prefetch("tests", on_a_bench))
+
+    def get_object(self, request: HttpRequest, object_id: str, *args: Any) -> Build | None:
+        return records.builds_with_checks().filter(pk=whole_number(object_id)).first()
 
     def get_search_results(
         self, request: HttpRequest, found: QuerySet[Build], typed: str

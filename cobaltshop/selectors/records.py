@@ -112,26 +112,27 @@ def front_of_each_stage(most: int) -> list[Build]:
 
 def builds_for_rows() -> BuildQuerySet:
     """The open builds, in queue order, with only what a row shows and its next button asks."""
+    return _OPEN_BUILD_ROWS.all()
+
+
+def all_builds_for_rows() -> BuildQuerySet:
     return _BUILD_ROWS.all()
 
 
 # It is made once, because choosing the columns takes longer than reading a dozen rows.
-_BUILD_ROWS = (
-    Build.objects.open()
-    .select_related("item__order", "item__card")
-    .only(
-        *("stage", "reached", "revision", "specification", "priority", "hold_reason"),
-        *("held_for_sizing", "unread_change", "owes_memory_check", "collectable_at"),
-        *("estimated_dispatch_date", "promised_dispatch_date", "waiting_for", "wait_reason"),
-        *("planned_test_at", "planned_bench", "dispatched_at", "shipped_card"),
-        *("flags", "blocker", "risk"),
-        *(f"item__{name}" for name in ("position", "version", "work", "extras", "workshop_note")),
-        *("item__flags", "item__card__serial", "item__card__is_used", "item__card__status"),
-        *(f"item__order__{name}" for name in ("reference", "version", "status", "name", "email")),
-        *(f"item__order__{name}" for name in ("phone", "needed_by", "shipping_method")),
-        "item__order__delivery_method",
-    )
+_BUILD_ROWS = Build.objects.select_related("item__order", "item__card").only(
+    *("stage", "reached", "revision", "specification", "priority", "hold_reason"),
+    *("held_for_sizing", "unread_change", "owes_memory_check", "collectable_at"),
+    *("estimated_dispatch_date", "promised_dispatch_date", "waiting_for", "wait_reason"),
+    *("planned_test_at", "planned_bench", "dispatched_at", "shipped_card"),
+    *("flags", "blocker", "risk", "is_past_sale", "carrier"),
+    *(f"item__{name}" for name in ("position", "version", "work", "extras", "workshop_note")),
+    *("item__flags", "item__card__serial", "item__card__is_used", "item__card__status"),
+    *(f"item__order__{name}" for name in ("reference", "version", "status", "name", "email")),
+    *(f"item__order__{name}" for name in ("phone", "needed_by", "shipping_method")),
+    "item__order__delivery_method",
 )
+_OPEN_BUILD_ROWS = _BUILD_ROWS.open()
 
 
 def with_tests(builds: Iterable[Build]) -> list[Build]:

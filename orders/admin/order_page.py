@@ -114,16 +114,19 @@ class OrderPage:
         due = (call for call in self.calls if (call.starts_at or self.now) <= self.now)
         yield from (Step(call, label="Make the call") for call in due)
         yield from (Step(build, "release") for build in here if not build.hold_until)
-        for build in (
-            b for b in here if b.blocker not in (Build.Blocker.DATE, Build.Blocker.TOGETHER)
-        ):
-            yield Step(buttons.next_to_act_on(build), "main")
+        yield from (Step(buttons.next_to_act_on(b), "main") for b in here if not self._waits(b))
         if order.confirmed_at and not (
             order.paid_at or self.is_past_sale or order.status in Order.NO_SALE
         ):
             yield Step(order, "invoice")
         yield from (Step(b, "delivered") for b in records.builds_of(order) if not b.is_open)
         yield Step(order, "reopen")
+
+    def _waits(self, build: Build) -> bool:
+        """Its button could be pressed, but it is too soon."""
+        test = None if build.unread_change else build.running_test
+        is_testing = bool(test and test.ends_at > self.now)
+        return is_testing or build.blocker in (Build.Blocker.DATE, Build.Blocker.TOGETHER)
 
     @cached_property
     def next_step(self) -> dict[str, Any]:

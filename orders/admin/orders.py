@@ -42,9 +42,7 @@ class OrderAdmin(ExportableAdmin):
     above_list = "orders/partials/above_orders.html"
     list_filter = ["status", "delivery_zone", AccountsFilter]
     search_fields = ["reference"]
-    search_help_text = (
-        "Reference, name, phone, email, postcode, serial, or PO, invoice or tracking number"
-    )
+    search_help_text = "Name, phone, email, postcode or any number"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Order]:
         shown = ("reference", "po_number", "name", "organisation", "status", "placed_at")

@@ -40,7 +40,7 @@ def test_a_week_in_the_shop(shop, sign_in, visit):
     kevin.go("Stock")
     on_order = {"Supplier": "Example Parts", "Quantity": "3", "Expected date": "2027-03-02"}
     kevin.do("Record cards on order", on_order)
-    kevin.go("Phone order")
+    kevin.go("New quote or order")
     kevin.fill({"Name": "Test Buyer", "Phone": "07700 900123", "Email": "buyer@example.com"})
     kevin.fill({"Address": "1 High Street", "Town": "Leeds", "Postcode": "ls14ap"})
     training = {"What will the machine do?": "Full training", "Which model?": "llama 3.2 3b"}

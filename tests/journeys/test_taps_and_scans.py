@@ -105,7 +105,7 @@ def test_a_note_on_one_call_outlasts_a_press_on_another(shop, sign_in):
 
 def test_back_after_a_phone_order_leads_to_an_empty_form(shop, sign_in):
     kevin = sign_in("sales")
-    kevin.go("Phone order")
+    kevin.go("New quote or order")
     kevin.fill({"Name": "Test Buyer", "Phone": "07700 900123"})
     kevin.fill({"Address": "1 High Street", "Town": "Leeds", "Postcode": "LS1 4AP"})
     kevin.press("Save and confirm")

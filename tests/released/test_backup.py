@@ -8,10 +8,15 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.utils import timezone
 from rest_framework.test import APIClient
 
 from builds.models import Build
 from builds.stages import Stage
+from harness.samples import COBALT
+from tests.support.shop import builds_of, fresh
+from tests.support.summaries import check_summaries
+from workshop.models import Workshop
 
 pytestmark = pytest.mark.postgres
 
@@ -37,6 +42,7 @@ def test_a_released_shop_opens_whole_and_carries_on(shop, client, release):
     assert {label: apps.get_model(label).objects.count() for label in facts["rows"]} == facts[
         "rows"
     ]
+    check_summaries(timezone.now())
     api = APIClient(headers={"Authorization": f"Bearer {facts['token']}"})
     orders = api.get("/api/v1/orders/").json()["results"]
     assert within(facts["orders"], orders) == facts["orders"]
@@ -66,3 +72,13 @@ def test_a_released_shop_opens_whole_and_carries_on(shop, client, release):
     shop.sweep()
     assert shop.advance(Build.objects.filter(stage=Stage.READY).first(), Stage.DELIVERED).is_proven
     assert shop.order().status == "confirmed"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_only_machines_with_no_warranty_of_their_own_take_the_setting(shop):
+    recorded, old = builds_of(shop.order(COBALT, COBALT))
+    call_command("migrate", "builds", "0010", verbosity=0)
+    Build.objects.filter(pk=old.pk).update(warranty_months=None)
+    Workshop.objects.update(warranty_months=36)
+    call_command("migrate", verbosity=0)
+    assert (fresh(recorded).warranty_months, fresh(old).warranty_months) == (12, 36)

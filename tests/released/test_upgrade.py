@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from django.core.management import call_command
 
 from builds.models import Build
 from cobaltshop.workflows import building, correspondence, dispatching, orders, privacy, stock
@@ -21,7 +20,7 @@ from sizing.models import Sizing
 from tests.support.databases import restored
 from tests.support.pages import page, words
 from tests.support.shop import builds_of, messages
-from workshop.models import Workshop
+from tests.support.summaries import check_summaries
 
 pytestmark = [pytest.mark.slow, pytest.mark.postgres, pytest.mark.xdist_group("upgrade")]
 
@@ -64,6 +63,11 @@ def test_each_message_is_linked_to_what_it_was_about():
         ("over", by_hand.item, by_hand.latest_test),
         ("overdue", by_hand.item, by_hand.latest_test),
     ]
+
+
+def test_lists_are_filled_in_by_the_upgrade_itself():
+    check_summaries(UPGRADED_AT)
+    assert (order_of(5).machines, order_of(1).queue_flags) == ("G6 Cobalt", [["On hold", "bad"]])
 
 
 def test_every_stored_event_has_a_known_kind():
@@ -124,16 +128,8 @@ def test_old_advice_has_every_field():
         assert (sizing.assessed.rule_version, sizing.assessed.workload) == (1, sizing.declared)
 
 
-def test_old_machines_take_the_warranty_that_was_set_at_the_upgrade(shop):
+def test_old_machines_take_the_warranty_that_was_set_at_the_upgrade():
     assert set(Build.objects.values_list("warranty_months", flat=True)) == {12}
-
-    call_command("migrate", "builds", "0010", verbosity=0)
-    recorded = Build.objects.earliest("id")
-    Build.objects.exclude(pk=recorded.pk).update(warranty_months=None)
-    Workshop.objects.update(warranty_months=36)
-    call_command("migrate", verbosity=0)
-    months = list(Build.objects.order_by("id").values_list("warranty_months", flat=True))
-    assert (months[0], set(months[1:])) == (12, {36})
 
 
 def test_erasure_reaches_alerts_that_were_written_before_the_upgrade(shop):

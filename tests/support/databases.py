@@ -1,6 +1,7 @@
 """Migrating takes seconds, so tests share its result wherever it is not what they test."""
 
 import sqlite3
+from collections import Counter
 from contextlib import closing, contextmanager
 from importlib import import_module
 from io import StringIO
@@ -9,6 +10,7 @@ import time_machine
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
+from django.db.models.signals import post_init
 
 from harness.processes import Deployment
 
@@ -41,3 +43,32 @@ def restored(backup, at, blocker):
         call_command("flush", interactive=False, verbosity=0)
         open_the_shop()
         connection.close()
+
+
+@contextmanager
+def models_made():
+    """Counts the rows that are turned into models, by the model's name."""
+    made = Counter()
+
+    def count(sender, **_):
+        made[sender.__name__] += 1
+
+    post_init.connect(count)
+    try:
+        yield made
+    finally:
+        post_init.disconnect(count)
+
+
+@contextmanager
+def rows_fetched():
+    """Counts every row that PostgreSQL returns. SQLite cannot say, so there it counts models."""
+    rows = Counter()
+
+    def count(execute, sql, params, many, context):
+        result = execute(sql, params, many, context)
+        rows[sql.partition(" FROM ")[2].split(" ")[0]] += max(context["cursor"].rowcount, 0)
+        return result
+
+    with connection.execute_wrapper(count), models_made() as made:
+        yield rows if connection.vendor == "postgresql" else made

@@ -48,6 +48,7 @@ from shipping.models import Parcel
 from sizing.workload import parse_workload
 from stock.models import Card, Delivery
 from tests.support.shop import MONDAY, builds_of, fresh
+from tests.support.summaries import check_summaries
 from tests.truth.customer import Customer
 from workshop.calendar import local_date
 from workshop.errors import Refused
@@ -418,6 +419,10 @@ class AnyDay(RuleBasedStateMachine):
         left = Build.objects.exclude(dispatched_at=None).values_list("pk", "tracking_number")
         parcels = Parcel.objects.exclude(build=None).values_list("build", "tracking_number")
         assert set(left) == set(parcels)
+
+    @invariant()
+    def what_lists_show_is_up_to_date(self):
+        check_summaries()
 
     @invariant()
     def every_tracking_page_is_true(self):

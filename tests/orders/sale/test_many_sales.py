@@ -1,11 +1,8 @@
 """The report and the export read many orders, so they read columns and not models."""
 
-from collections import Counter
-from contextlib import contextmanager
 from decimal import Decimal
 
 import pytest
-from django.db.models.signals import post_init
 
 from builds.stages import Stage
 from cobaltshop.selectors import records
@@ -16,23 +13,10 @@ from orders.models import Order
 from orders.queries import sales, xero
 from tests.orders.sale.selling import WITH_SSD, change_model, quoted
 from tests.orders.sale.test_money import MARCH, exported, sold
+from tests.support.databases import models_made
 from tests.support.shop import builds_of, fresh
 
 EXPORT = "/admin/invoicing/export/?first_date=2027-03-01&last_date=2027-03-31&dated_by=dispatch"
-
-
-@contextmanager
-def models_made():
-    made = Counter()
-
-    def count(sender, **_):
-        made[sender.__name__] += 1
-
-    post_init.connect(count)
-    try:
-        yield made
-    finally:
-        post_init.disconnect(count)
 
 
 def test_bills_read_from_columns_are_those_read_from_models(shop):
