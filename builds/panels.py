@@ -1,29 +1,39 @@
 """The machines that are late, and those to work on. Each replan stores which list each is in."""
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, When
 
 from builds.models import Build
 from builds.stages import OPEN, Stage
 from cobaltshop.selectors import records
-from workshop.declarations.panel import EVERYONE, Day, Panel, Section, Shown, first_of
+from workshop.declarations.panel import EVERYONE, NOW, Day, Panel, Rows, Section, Shown
 from workshop.models import Role
+from workshop.prepared import Prepared
 
 # The machine that is nearest to leaving is worked on first.
 _FURTHEST_FIRST = Case(*(When(stage=stage, then=-n) for n, stage in enumerate(OPEN)))
 
 
-def _jobs() -> QuerySet[Build]:
-    to_do = records.builds_for_rows().filter(place=Build.Place.TO_DO)
-    return to_do.order_by(_FURTHEST_FIRST, "-priority", "id")
+_TO_DO = (
+    records.builds_for_rows()
+    .filter(place=Build.Place.TO_DO)
+    .order_by(_FURTHEST_FIRST, "-priority", "id")
+)
+_JOBS = Rows(_TO_DO)
+_CAN_GO_ON = Prepared(_TO_DO.exclude(stage=Stage.STRESS_TEST, planned_test_at__gt=NOW)[:1])
+_TO_PACK = Prepared(
+    records.builds_for_rows().filter(blocker=Build.Blocker.UNPACKED, stage=Stage.FINAL_CHECK)[:1]
+)
+_ON_TEST = Prepared(records.builds_for_rows().filter(place=Build.Place.ON_TEST))
 
 
-def _with_tests(shown: Shown[Build]) -> Shown[Build]:
+def _jobs(day: Day) -> Shown[Build]:
+    shown = _JOBS(day)
     return Shown(records.with_tests(shown.rows), shown.more)
 
 
 def _on_test() -> list[Build]:
     """The benches bound this list, so all of it is shown."""
-    builds = records.with_tests(records.builds_for_rows().filter(place=Build.Place.ON_TEST))
+    builds = records.with_tests(_ON_TEST())
     return sorted(
         builds,
         key=lambda build: (
@@ -37,11 +47,7 @@ def _on_test() -> list[Build]:
 def _next_job(day: Day) -> Shown[Build]:
     """A test that has run its time holds a bench, so it comes before anything that needs one."""
     ended = [b for b in _on_test() if b.running_test and b.running_test.ends_at <= day.now]
-    can_go_on = _jobs().exclude(stage=Stage.STRESS_TEST, planned_test_at__gt=day.now)
-    to_pack = records.builds_for_rows().filter(
-        blocker=Build.Blocker.UNPACKED, stage=Stage.FINAL_CHECK
-    )
-    return Shown(ended[:1] or list(to_pack[:1]) or records.with_tests(can_go_on[:1]))
+    return Shown(ended[:1] or _TO_PACK() or records.with_tests(_CAN_GO_ON(day)))
 
 
 NEXT_JOB = Panel(
@@ -49,7 +55,7 @@ NEXT_JOB = Panel(
 )
 AT_RISK = Panel(
     Section.AT_RISK,
-    query=lambda day: first_of(records.builds_for_rows().filter(risk__gt="")),
+    query=Rows(records.builds_for_rows().filter(risk__gt="")),
     template="builds/panels/at_risk.html",
     roles=EVERYONE,
     see_all="builds_build_changelist",
@@ -57,7 +63,7 @@ AT_RISK = Panel(
 JOBS = Panel(
     Section.WORKSHOP,
     "To do",
-    query=lambda day: _with_tests(first_of(_jobs())),
+    query=_jobs,
     template="builds/panels/builds.html",
     roles=EVERYONE,
     see_all="board",

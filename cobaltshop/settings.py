@@ -123,7 +123,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.static", "cobaltshop.templatetags.shop"],
+            "builtins": ["cobaltshop.templatetags.shop"],
             "libraries": {"buttons": "cobaltshop.admin.buttons"},
         },
     }

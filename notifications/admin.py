@@ -44,7 +44,7 @@ class CallAdmin(OrderColumn, ReadOnlyAdmin):
             [(_, given)] = sizing_advice.for_items([call.item])
             return {"advice": given}
         if call.workload:
-            shop, workload = Workshop.objects.get(), Workload.from_dict(call.workload)
+            shop, workload = Workshop.current(), Workload.from_dict(call.workload)
             return {"advice": sizing_advice.for_workload(shop, workload, None, for_staff=True)}
         return {}
 
@@ -71,13 +71,13 @@ MOST_CALLS = 50
 @site.page("calls/", "calls", Role.SALES)
 def calls(request: HttpRequest) -> HttpResponse:
     groups, later = call_lists.most_urgent(MOST_CALLS)
-    title = f"{Workshop.objects.get().adviser}'s calls"
+    title = f"{Workshop.current().adviser}'s calls"
     return site.show(request, "notifications/calls.html", title, groups=groups, later=later)
 
 
 @site.page("settings/messages/", "previews", Role.OWNER)
 def previews_page(request: HttpRequest) -> HttpResponse:
-    shown = all_previews(Workshop.objects.get(), timezone.now())
+    shown = all_previews(Workshop.current(), timezone.now())
     return site.show(
         request, "notifications/previews.html", "What customers are sent", previews=shown
     )

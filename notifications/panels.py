@@ -2,18 +2,18 @@
 
 from notifications.models import Message
 from notifications.queries import call_lists
-from workshop.declarations.panel import MOST_SHOWN, Panel, Section, Shown
+from workshop.declarations.panel import Panel, Rows, Section, Shown
 
 CALLS = Panel(
     Section.WAITING,
-    query=lambda day: Shown(*call_lists.most_urgent(MOST_SHOWN, day.now)),
+    query=lambda day: Shown(*call_lists.for_today(day.now)),
     template="notifications/panels/calls.html",
     see_all="calls",
 )
 FAILED_MESSAGES = Panel(
     Section.WAITING,
     "Messages that failed",
-    query=lambda day: (
+    query=Rows(
         Message.objects.needing_attention()
         .select_related("order")
         .defer("body", "html")

@@ -26,7 +26,7 @@ class NewReturnForm(ActionForm):
         if record.is_shipped:
             item = record.item.as_sold
             self.latest = queries.latest_build(item)
-            self.deadlines = queries.deadlines(item, Workshop.objects.get())
+            self.deadlines = queries.deadlines(item, Workshop.current())
 
 
 class ReceiptForm(ActionForm):

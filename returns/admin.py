@@ -65,7 +65,7 @@ class ReturnAdmin(ReadOnlyAdmin):
         events = return_.item.events.filter(kind=Event.Kind.RETURN, at__gte=return_.asked_at)
         return {
             "title": f"{return_} · {return_.order.name}",
-            "deadlines": queries.deadlines(return_.item, Workshop.objects.get()),
+            "deadlines": queries.deadlines(return_.item, Workshop.current()),
             "paid": bill_for([return_.item], return_.order).totals,
             "card": queries.card_in_machine(return_),
             "events": events.order_by("-id"),

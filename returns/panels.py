@@ -1,17 +1,14 @@
 """The returns and claims that need someone. A return with work under way is among the builds."""
 
-from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
-
 from returns.models import Claim, Return
-from workshop.declarations.panel import EVERYONE, Day, Panel, Section
+from workshop.declarations.panel import EVERYONE, Panel, Rows, Section
 
 
-def _returns(**conditions: Any) -> Callable[[Day], QuerySet[Return]]:
+def _returns(**conditions: Any) -> Rows:
     waiting = Return.objects.not_cancelled().filter(refunded_at=None, work=None, **conditions)
-    return lambda day: waiting.select_related("item__order").order_by("id")
+    return Rows(waiting.select_related("item__order").order_by("id"))
 
 
 COMING_BACK = Panel(
@@ -32,7 +29,7 @@ REFUNDS = Panel(
 CLAIMS = Panel(
     Section.SUPPLIES,
     "What suppliers owe",
-    query=lambda day: Claim.objects.owed().select_related("card", "delivery"),
+    query=Rows(Claim.objects.owed().select_related("card", "delivery")),
     template="returns/panels/claims.html",
     see_all="stock",
 )

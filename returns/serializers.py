@@ -37,7 +37,7 @@ class Return(s.Serializer[models.Return]):
 
     @extend_schema_field(Deadlines)
     def get_deadlines(self, return_: models.Return) -> Any:
-        return Deadlines(queries.deadlines(return_.item, Workshop.objects.get())).data
+        return Deadlines(queries.deadlines(return_.item, Workshop.current())).data
 
 
 class Claim(s.Serializer[models.Claim]):

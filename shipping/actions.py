@@ -28,7 +28,7 @@ MOST_BOXES = 50
 
 
 def _also_ready(build: Build) -> list[Build]:
-    order = records.orders().get(pk=build.item.order_id)
+    order = records.order(build.item.order_id)
     return [other for other in dispatch_gate.ready_builds(order) if other != build]
 
 

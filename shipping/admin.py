@@ -68,7 +68,7 @@ def _parcels_page(request: HttpRequest, report_form: ReportForm | None) -> HttpR
         why = "Some parcels need another look." if chosen else "Tick at least one parcel."
         messages.error(request, f"No file was made. {why}")
     shown = {
-        "shop": Workshop.objects.get(),
+        "shop": Workshop.current(),
         "carrier": carrier,
         "carriers": {key: CARRIERS[key] for key in labels.LENGTHS},
         "service": service,

@@ -3,12 +3,12 @@
 from builds.models import Build
 from cobaltshop.selectors import records
 from shipping.models import WriteBack
-from workshop.declarations.panel import EVERYONE, Panel, Section, first_of
+from workshop.declarations.panel import EVERYONE, Panel, Rows, Section
 
 LEAVING = Panel(
     Section.LEAVING,
     # Those that nothing stops come first.
-    query=lambda day: first_of(
+    query=Rows(
         records.builds_for_rows()
         .filter(place=Build.Place.LEAVING)
         .order_by("blocker", "-priority", "id")
@@ -20,6 +20,6 @@ LEAVING = Panel(
 WRITE_BACKS = Panel(
     Section.WAITING,
     "Dispatches that a web shop has not been told of",
-    query=lambda day: WriteBack.objects.in_trouble().select_related("shipment__order"),
+    query=Rows(WriteBack.objects.in_trouble().select_related("shipment__order")),
     template="shipping/panels/write_backs.html",
 )

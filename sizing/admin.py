@@ -11,7 +11,7 @@ from workshop.models import Role, Workshop
 
 @site.page("sizing/", "sizing", Role.SALES)
 def sizing_page(request: HttpRequest) -> HttpResponse:
-    shop = Workshop.objects.get()
+    shop = Workshop.current()
     return site.show(
         request,
         "sizing/sizing.html",

@@ -30,7 +30,7 @@ class Sizing(Public):
             workload = merge(workload, read_config(config))
         for_staff = request.user.is_authenticated
         answer = sizing_advice.for_workload(
-            Workshop.objects.get(), workload, machine, for_staff=for_staff
+            Workshop.current(), workload, machine, for_staff=for_staff
         )
         return Response(answer.assessment.as_dict())
 
@@ -49,7 +49,7 @@ class Changes(APIView):
                     "given": change.item.sizing.assessment,
                     "today": change.today.as_dict(),
                 }
-                for change in review.judged_differently(Workshop.objects.get())
+                for change in review.judged_differently(Workshop.current())
             ]
         )
 

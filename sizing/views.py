@@ -73,7 +73,7 @@ def which_machine(request: HttpRequest) -> HttpResponse:
 
 
 def _answer(request: HttpRequest, workload: Workload) -> HttpResponse:
-    shop = Workshop.objects.get()
+    shop = Workshop.current()
     answer = sizing_advice.for_workload(shop, workload, None, for_staff=False)
     options = answer.assessment.alternatives
     return page(
@@ -154,7 +154,7 @@ def _unanswered(order: Order) -> list[OrderItem]:
 def _verdict(
     request: HttpRequest, item: OrderItem, workload: Workload, shown: dict[str, Any]
 ) -> HttpResponse:
-    shop, saved = Workshop.objects.get(), records.items().get(pk=item.pk)
+    shop, saved = Workshop.current(), records.items().get(pk=item.pk)
     advice = sizing_advice.for_buyer(shop, workload, saved.machine.slug)
     next_item = next((other for other in _unanswered(item.order) if other != item), None)
     shown |= {"advice": advice, "sizing": saved.sizing, "next_item": next_item}

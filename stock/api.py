@@ -117,6 +117,6 @@ class Buying(APIView):
     def get(self, request: Request) -> Response:
         """What to order, for cards and for each counted part."""
         now = timezone.now()
-        advice = buying.advice(Workshop.objects.get(), stock_levels(local_date(now)), now)
+        advice = buying.advice(Workshop.current(), stock_levels(local_date(now)), now)
         context = {"quoted": buying.in_open_quotes(now)}
         return Response(BuyingAdvice(advice, many=True, context=context).data)

@@ -3,7 +3,7 @@
 from stock.models import Card, Delivery
 from stock.queries import buying
 from stock.queries.levels import stock_levels
-from workshop.declarations.panel import EVERYONE, Day, Panel, Section, Shown
+from workshop.declarations.panel import EVERYONE, TODAY, Day, Panel, Rows, Section, Shown
 
 
 def _shortages(day: Day) -> Shown[buying.Advice]:
@@ -18,9 +18,7 @@ def _shortages(day: Day) -> Shown[buying.Advice]:
 DELIVERIES_DUE = Panel(
     Section.WORKSHOP,
     "Deliveries due from suppliers",
-    query=lambda day: (
-        Delivery.objects.awaited().filter(expected_date__lte=day.today).select_related("part")
-    ),
+    query=Rows(Delivery.objects.awaited().filter(expected_date__lte=TODAY).select_related("part")),
     template="stock/panels/deliveries.html",
     roles=EVERYONE,
     see_all="stock_delivery_changelist",
@@ -28,7 +26,7 @@ DELIVERIES_DUE = Panel(
 CARDS_TO_DEAL_WITH = Panel(
     Section.WORKSHOP,
     "Cards to deal with",
-    query=lambda day: Card.objects.needing_attention().select_related("item__order"),
+    query=Rows(Card.objects.needing_attention().select_related("item__order")),
     template="stock/panels/cards.html",
     roles=EVERYONE,
     see_all="stock",

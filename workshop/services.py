@@ -21,12 +21,15 @@ from workshop.models import (
     Workshop,
 )
 from workshop.phones import is_uk_mobile, parse_phone
+from workshop.prepared import Prepared
 from workshop.sheets.answers import Answers
+
+_LOCKED_SHOP = Prepared(Workshop.objects.select_for_update().filter(pk=1))
 
 
 def lock() -> Workshop:
     """Waits for every other change to the shop. Call it first in a transaction, then read."""
-    return Workshop.objects.select_for_update().get(pk=1)
+    return _LOCKED_SHOP.get()
 
 
 def refuse_if_stale(record: Versioned, seen: int | None) -> None:

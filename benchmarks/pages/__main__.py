@@ -14,42 +14,40 @@ from benchmarks.pages.visitor import Visitor
 from harness.processes import Deployment
 from harness.servers import Postgres
 
-SMALL, LARGE, RUNNING = 2_000, 50_000, 10
+SMALL, LARGE, WARMING = 2_000, 50_000, 10
 QUEUE_LENGTHS = (60, 600, 3_000)
-# The most queries, and the most times a bare view.
+# What django-oscar's like page takes, in bare views, and how many times faster ours should be.
+# docs/measurements.md has the run that the first figures come from.
 TARGETS = {
-    "Tracking page": (6, 6),
-    "List of 50 orders": (8, 20),
-    "Order page": (18, 13),
-    "Place an order": (20, 11),
-    "Confirm, with replan": (30, 25),
-    "Today": (20, 25),
-    "Board": (20, 45),
-    "Search, one match": (20, 45),
-    "Search, 60 matches": (20, 45),
+    "Tracking page": (16, 3),
+    "List of 50 orders": (58, 4),
+    "Order page": (29, 2.5),
+    "Place an order": (30, 2.5),
+    "Today": (58, 2),
 }
 
 
 def time_pages(small: Visitor, large: Visitor, rounds: int) -> None:
     """The two shops take turns, so that whatever else the machine is doing slows both."""
     times: dict[tuple[Visitor, str], list[float]] = defaultdict(list)
-    for _ in range(1 + rounds):
+    for _ in range(WARMING + rounds):
         for visitor in (small, large):
-            for name, visit in visitor.round(RUNNING):
+            for name, visit in visitor.round():
                 times[visitor, name].append(visit.ms)
-    # The first round only warms the caches.
-    ms = {key: median(values[RUNNING:]) for key, values in times.items()}
+    ms = {key: median(values[WARMING:]) for key, values in times.items()}
     small.counting = True
     queries = {name: visit.queries for name, visit in small.round()}
     small.counting = False
-    bare = ms[small, "Bare view"]
-    print(f"A bare view takes {bare:.2f} ms.\n")
-    print(f"| Page | Queries (target) | ms | Times bare (target) | With {LARGE:,} orders |")
+    print(
+        f"| Page | Queries | ms | Faster than Oscar, estimated (target) | With {LARGE:,} orders |"
+    )
     print("|---|---|---|---|---|")
-    for name, (most_queries, most_times) in TARGETS.items():
-        own, grown = ms[small, name], ms[large, name] / ms[small, name]
-        counted, timed = f"{queries[name]} ({most_queries})", f"{own / bare:.1f} ({most_times})"
-        print(f"| {name} | {counted} | {own:.1f} | {timed} | {grown:.2f}x |")
+    for name, count in queries.items():
+        own, faster = ms[small, name], ""
+        if name in TARGETS:
+            bare_views, target = TARGETS[name]
+            faster = f"{bare_views * ms[small, 'Bare view'] / own:.1f}x ({target}x)"
+        print(f"| {name} | {count} | {own:.1f} | {faster} | {ms[large, name] / own:.2f}x |")
 
 
 def report_profile(visitor: Visitor) -> None:
@@ -70,7 +68,7 @@ def report_crowd(name: str, visitor: Visitor) -> None:
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--rounds", type=int, default=80)
     with ExitStack() as stack:
         folder, postgres = Path(stack.enter_context(TemporaryDirectory())), Postgres()
         stack.enter_context(postgres)

@@ -17,6 +17,7 @@ from workshop.sheets.writing import WRITERS
 
 IMPORTED_ROWS = 10_000
 SLOWEST_ANSWER_MS = 1000
+MOST_GROWTH_OF_TODAY = 1.7
 
 
 def report_lengths(visitor: Visitor, lengths: Sequence[int]) -> None:
@@ -28,11 +29,13 @@ def report_lengths(visitor: Visitor, lengths: Sequence[int]) -> None:
     print("|---" * (len(lengths) + 1) + "|")
     for name, row in cells.items():
         print(f"| {name} | {' | '.join(row)} |")
+    first, *_, last = (float(cell.split()[0].replace(",", "")) for cell in cells["Today"])
+    print(f"\nToday grows {last / first:.1f} times (target {MOST_GROWTH_OF_TODAY}).")
 
 
 def _measured(visitor: Visitor, delivery_id: int) -> dict[str, str]:
     def ms(path: str, headers: dict[str, str] | None = None) -> str:
-        return f"{median(visitor.ask(path, headers).ms for _ in range(9)):,.0f} ms"
+        return f"{median(visitor.ask(path, headers).ms for _ in range(21)):,.0f} ms"
 
     def move(day: date, **headers: str) -> Visit:
         body, path = (

@@ -22,5 +22,5 @@ def board(request: HttpRequest) -> HttpResponse:
 
 @site.page("timeline/", "timeline", None)
 def timeline_page(request: HttpRequest) -> HttpResponse:
-    plan = timeline(Queue(Workshop.objects.get(), timezone.now()))
+    plan = timeline(Queue(Workshop.current(), timezone.now()))
     return site.show(request, "builds/timeline.html", "The next two weeks", timeline=plan)

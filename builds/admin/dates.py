@@ -14,7 +14,7 @@ from workshop.models import Role, Workshop
 
 @site.page("settings/margins/", "margins", Role.OWNER)
 def margins_page(request: HttpRequest) -> HttpResponse:
-    shop = Workshop.objects.get()
+    shop = Workshop.current()
     shown = {"margins": margin_rows(shop), "suppliers": supplier_rows(shop, timezone.localdate())}
     return site.show(
         request, "builds/date_buffers.html", "Date buffers and suppliers", shop=shop, **shown

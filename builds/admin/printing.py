@@ -19,7 +19,7 @@ from workshop.models import Workshop
 def ticket(request: HttpRequest, pk: int) -> HttpResponse:
     build = get_object_or_404(records.builds(), pk=pk)
     code = segno.make(settings.PUBLIC_URL + page_of(build), micro=False).svg_data_uri(scale=4)
-    shown = {"shop": Workshop.objects.get(), "build": build, "code": code}
+    shown = {"shop": Workshop.current(), "build": build, "code": code}
     if staff(request).builds and build.is_open:
         now = timezone.now()
         shown |= {
@@ -34,7 +34,7 @@ def ticket(request: HttpRequest, pk: int) -> HttpResponse:
 def packing_note(request: HttpRequest, pk: int) -> HttpResponse:
     build = get_object_or_404(records.builds_with_checks(), pk=pk)
     day = local_date(build.dispatched_at or timezone.now())
-    shown = {"shop": Workshop.objects.get(), "build": build, "day": day}
+    shown = {"shop": Workshop.current(), "build": build, "day": day}
     return render(request, "builds/printing/packing_note.html", shown)
 
 
@@ -42,5 +42,5 @@ def packing_note(request: HttpRequest, pk: int) -> HttpResponse:
 def certificate(request: HttpRequest, pk: int) -> HttpResponse:
     if (proven := certificates.certificate(get_object_or_404(records.builds(), pk=pk))) is None:
         raise Http404
-    shown = {"shop": Workshop.objects.get(), "certificate": proven}
+    shown = {"shop": Workshop.current(), "certificate": proven}
     return render(request, "builds/certificate.html", shown)

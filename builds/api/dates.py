@@ -41,7 +41,7 @@ class Availability(Public):
 
 def _slug(asked: str) -> str:
     try:
-        return Machine.objects.slug_reader()(asked)
+        return Machine.slug_reader()(asked)
     except ValueError as error:
         raise Invalid({"machine": str(error)}) from None
 
@@ -52,7 +52,7 @@ class Margins(APIView):
     @extend_schema(responses=TrackRecord)
     def get(self, request: Request) -> Response:
         """The margins in force and each supplier's lateness. `workshop/` can fix the margins."""
-        settings = Workshop.objects.get()
+        settings = Workshop.current()
         suppliers = supplier_rows(settings, timezone.localdate())
         return Response(
             TrackRecord({"margins": margin_rows(settings), "suppliers": suppliers}).data

@@ -21,7 +21,7 @@ def current_lead_time(now: datetime) -> LeadTime:
     remembered: LeadTime | None = cache.get(key)
     if remembered and _is_fresh(remembered, now):
         return remembered
-    _, planned = Queue(Workshop.objects.get(), now).plan_with_lead_time()
+    _, planned = Queue(Workshop.current(), now).plan_with_lead_time()
     cache.set(key, planned, FRESH_FOR.total_seconds())
     return planned
 

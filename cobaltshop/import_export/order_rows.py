@@ -90,7 +90,7 @@ class OrderRows:
     ) -> None:
         self.progress, self.questions, self.issues = progress, progress.questions, progress.issues
         self.source, self.room, self.options = source, most_machines, options
-        self.catalogue, self.vat_rate = Catalogue(), Workshop.objects.get().vat_rate
+        self.catalogue, self.vat_rate = Catalogue(), Workshop.current().vat_rate
         self.read_open = order_reader(retired_too=True)
         self.read_past = order_reader(retired_too=True, needs_contact=False)
         self.parse_datetime = partial(dates.parse_datetime, month_first=progress.month_first)

@@ -1,9 +1,9 @@
 """The Today page: what needs doing now. Each app declares its own panels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
@@ -14,8 +14,9 @@ from cobaltshop.registry.panels import PANELS
 from notifications.models import Message
 from notifications.timing import STUCK_AFTER
 from workshop.calendar import spoken
-from workshop.declarations.panel import Day, Panel, Section, Shown, first_of
+from workshop.declarations.panel import Day, Panel, Rows, Section, Shown
 from workshop.models import SweepRun, Workshop
+from workshop.prepared import Prepared
 
 # On a wide screen these stand to the right of the others.
 _SECOND_COLUMN = (Section.WORKSHOP, Section.SUPPLIES)
@@ -33,8 +34,8 @@ class Filled(NamedTuple):
 
 @site.page("", "index", None)
 def today_page(request: HttpRequest) -> HttpResponse:
-    day, user = Day(Workshop.objects.get(), timezone.now()), staff(request)
-    filled = list(_with_rows([panel for panel in PANELS if user.role in panel.roles], day))
+    day, user = Day(Workshop.current(), timezone.now()), staff(request)
+    filled = list(_with_rows(user.role, day))
     sections = {s: own for s in Section if (own := [f for f in filled if f.panel.section is s])}
     columns = [
         [(s.value, own) for s, own in sections.items() if (s in _SECOND_COLUMN) == is_second]
@@ -54,13 +55,23 @@ def today_page(request: HttpRequest) -> HttpResponse:
     return site.show(request, "pages/today.html", f"Today, {spoken(day.today)}", **shown)
 
 
-def _with_rows(panels: Sequence[Panel], day: Day) -> Iterator[Filled]:
+def _with_rows(role: str, day: Day) -> Iterator[Filled]:
+    has_rows = _which_have_rows(role).get(day)
+    for n, panel in enumerate(PANELS):
+        if (
+            role in panel.roles
+            and has_rows.get(f"has_{n}", True)
+            and (shown := panel.query(day)).rows
+        ):
+            yield Filled(panel, shown)
+
+
+@cache
+def _which_have_rows(role: str) -> Prepared[Any]:
     """Most lists are empty on most days, so one query first asks which are not."""
-    answers = [panel.query(day) for panel in panels]
-    probes = {f"has_{n}": Exists(a) for n, a in enumerate(answers) if isinstance(a, QuerySet)}
-    has_rows: Any = Workshop.objects.values(**probes).get()
-    for n, (panel, answer) in enumerate(zip(panels, answers, strict=True)):
-        if isinstance(answer, QuerySet):
-            answer = first_of(answer) if has_rows[f"has_{n}"] else Shown([])
-        if answer.rows:
-            yield Filled(panel, answer)
+    probes = {
+        f"has_{n}": panel.query.exist
+        for n, panel in enumerate(PANELS)
+        if role in panel.roles and isinstance(panel.query, Rows)
+    }
+    return Prepared(Workshop.objects.values(**probes))

@@ -45,7 +45,7 @@ class FindOrderForm(ShopForm):
 def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     if order.quoted_at and not order.confirmed_at:
         return quote_page(request, order)
-    shop = Workshop.objects.get()
+    shop = Workshop.current()
     records.prefetch_machines(order)
     came_back = return_queries.of_order(order)
     machines = progress.machines(order, came_back, shop, timezone.now())

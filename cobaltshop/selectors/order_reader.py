@@ -21,7 +21,7 @@ def order_reader(
 def item_reader(*, retired_too: bool = False) -> Callable[[object], ItemDraft]:
     return partial(
         parse_item,
-        machine=Machine.objects.slug_reader(retired_too=retired_too),
+        machine=Machine.slug_reader(retired_too=retired_too),
         workload=lambda data: parse_workload(data).as_dict(),
         sku=sku_reader(retired_too=retired_too),
     )

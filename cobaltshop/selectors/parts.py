@@ -7,21 +7,24 @@ from builds.models import Build
 from orders.models import OrderItem
 from stock.models import Part, PartUse
 from workshop.errors import Invalid
+from workshop.prepared import Prepared
+
+_PARTS = Prepared(Part.objects.filter(retired=False))
+_USES = Prepared(
+    PartUse.objects.filter(part__retired=False).values_list(
+        "machine", "extra__sku", "part__sku", "quantity"
+    )
+)
 
 
 class CountedParts:
     """A shop that counts nothing pays one query for this."""
 
     def __init__(self) -> None:
-        self.by_sku = {part.sku: part for part in Part.objects.filter(retired=False)}
+        self.by_sku = {part.sku: part for part in _PARTS()}
         self._by_machine: dict[int, Counter[str]] = defaultdict(Counter)
         self._by_extra: dict[str, Counter[str]] = defaultdict(Counter)
-        uses = (
-            PartUse.objects.filter(part__retired=False) if self.by_sku else PartUse.objects.none()
-        )
-        for machine_id, extra, sku, quantity in uses.values_list(
-            "machine", "extra__sku", "part__sku", "quantity"
-        ):
+        for machine_id, extra, sku, quantity in _USES() if self.by_sku else []:
             (self._by_machine[machine_id] if machine_id else self._by_extra[extra])[sku] = quantity
 
     def needs(self, machine_id: int, extra_skus: Iterable[str] = ()) -> Counter[str]:

@@ -23,6 +23,7 @@ from orders.models import Machine, Order, OrderItem
 from stock.models import Card, Delivery
 from workshop.calendar import local_date
 from workshop.models import Workshop
+from workshop.prepared import Prepared
 
 # Fetching the rest of each order, item and card would double the cost of a replan.
 _FIELDS_NEEDED = [
@@ -45,6 +46,21 @@ _FIELDS_NEEDED = [
     "item__card__serial",
     "item__card__is_used",
 ]
+_BUILDS = Prepared(
+    Build.objects.open().select_related("item__order", "item__card").only(*_FIELDS_NEEDED)
+)
+_FREE_CARDS, _DELIVERIES = Prepared(Card.objects.free()), Prepared(Delivery.objects.awaited())
+_TESTS = Prepared(
+    StressTest.objects.filter(build__stage__in=OPEN).only(
+        "build", "result", "bench", "started_at", "revision", "started_by_mistake"
+    )
+)
+_DELAY_NOTICES = Prepared(
+    DelayNotice.objects.filter(build__stage__in=OPEN).order_by("goes_at", "id")
+)
+_CALLS_BEFORE_DISPATCH = Prepared(
+    Call.objects.open().filter(reason__in=Call.BEFORE_DISPATCH).values_list("order", "reason")
+)
 
 
 @dataclass(frozen=True)
@@ -70,16 +86,11 @@ class Queue:
 
     def __init__(self, shop: Workshop, now: datetime) -> None:
         self.shop, self.now, self.today = shop, now, local_date(now)
-        self.builds = list(
-            Build.objects.open().select_related("item__order", "item__card").only(*_FIELDS_NEEDED)
-        )
-        self.free_cards = list(Card.objects.free())
-        self.deliveries = list(Delivery.objects.awaited())
+        self.builds = _BUILDS()
+        self.free_cards = _FREE_CARDS()
+        self.deliveries = _DELIVERIES()
         self.parts, self.margins = CountedParts(), margins.in_force(shop)
-        tests = StressTest.objects.filter(build__stage__in=OPEN)
-        self.tests = list(
-            tests.only("build", "result", "bench", "started_at", "revision", "started_by_mistake")
-        )
+        self.tests = _TESTS()
         self.running = {test.build_id: test for test in self.tests if test.is_running}
 
     @property
@@ -99,7 +110,7 @@ class Queue:
     def delay_notices(self) -> dict[int, list[DelayNotice]]:
         """By build id, oldest first."""
         notices = defaultdict(list)
-        for notice in DelayNotice.objects.filter(build__stage__in=OPEN).order_by("goes_at", "id"):
+        for notice in _DELAY_NOTICES():
             notices[notice.build_id].append(notice)
         return notices
 
@@ -107,8 +118,7 @@ class Queue:
     def to_ring_first(self) -> dict[int | None, set[str]]:
         """By order id, the reasons of the open calls that its machines must wait for."""
         reasons: dict[int | None, set[str]] = defaultdict(set)
-        calls = Call.objects.open().filter(reason__in=Call.BEFORE_DISPATCH)
-        for order_id, reason in calls.values_list("order", "reason"):
+        for order_id, reason in _CALLS_BEFORE_DISPATCH():
             reasons[order_id].add(reason)
         return dict(reasons)
 
@@ -270,5 +280,7 @@ def machines_ahead(builds: Sequence[Build]) -> dict[int, int]:
         return Q(stage__in=BEING_WORKED_ON) | (earlier & no_later)
 
     counts = {f"n{b.item_id}": Count("pk", filter=before(b)) for b in builds if not b.is_held}
+    if not counts:
+        return {}
     others = Build.objects.unheld().filter(stage__in=(Stage.QUEUED, *BEING_WORKED_ON))
-    return {int(key[1:]): n for key, n in others.aggregate(**counts).items()} if counts else {}
+    return {int(key[1:]): n for key, n in others.aggregate(**counts).items()}

@@ -7,11 +7,12 @@ from django.db.models import Prefetch, QuerySet, Window, prefetch_related_object
 from django.db.models.functions import RowNumber
 from django.utils.crypto import constant_time_compare
 
-from builds.models import Build, MemoryCheck
+from builds.models import Build, MemoryCheck, StressTest
 from builds.models.build import BuildQuerySet
 from builds.stages import Stage
 from notifications.models import Message
 from orders.models import Order, OrderItem, Quote
+from workshop.prepared import Given, Prepared
 
 
 def items() -> QuerySet[OrderItem]:
@@ -22,12 +23,36 @@ def orders() -> QuerySet[Order]:
     return Order.objects.prefetch_related(_machines())
 
 
+_ORDER = Prepared(Order.objects.filter(pk=Given()))
+_ORDER_BY_REFERENCE = Prepared(Order.objects.filter(reference=Given()))
+_ITEMS = Prepared(items().filter(order=Given()))
+_ITEMS_FOR_CUSTOMER = Prepared(
+    items()
+    .filter(order=Given())
+    .only(
+        *("order", "position", "cancelled_at", "extras", "work", "original"),
+        *("machine__name", "sizing__workload", "card__id", "build"),
+    )
+)
+_TESTS_OF_ORDER = Prepared(StressTest.objects.filter(build__item__order=Given()))
+_TESTS_AT_THE_BENCHES = Prepared(StressTest.objects.filter(build__stage=Stage.STRESS_TEST))
+
+
+def order(pk: int) -> Order:
+    """One of `orders`."""
+    record = _ORDER.get(pk)
+    _ITEMS.prefetch([record], "items", pk)
+    return record
+
+
 def prefetch_machines(order: Order) -> None:
     """For the customer's pages, which need only a few fields besides each machine's build."""
-    needed = ["order", "position", "cancelled_at", "extras", "work", "original"]
-    own = items().only(*needed, "machine__name", "sizing__workload", "card__id", "build")
-    prefetch_related_objects([order], Prefetch("items", own))
-    prefetch_related_objects(_started_builds(order), "tests")
+    _ITEMS_FOR_CUSTOMER.prefetch([order], "items", order.pk)
+    prefetch_tests(order)
+
+
+def prefetch_tests(order: Order) -> None:
+    _TESTS_OF_ORDER.prefetch(_started_builds(order), "tests", order.pk)
 
 
 def prefetch_checks(order: Order) -> None:
@@ -99,7 +124,7 @@ def with_latest_quotes(found: QuerySet[Order]) -> QuerySet[Order]:
 
 def order_for_link(reference: str, secret: str) -> Order | None:
     """A wrong secret gives the same answer as a missing order."""
-    order = next(iter(Order.objects.filter(reference=reference)), None)
+    order = next(iter(_ORDER_BY_REFERENCE(reference)), None)
     return order if order and constant_time_compare(order.secret, secret) else None
 
 
@@ -138,7 +163,7 @@ _OPEN_BUILD_ROWS = _BUILD_ROWS.open()
 def with_tests(builds: Iterable[Build]) -> list[Build]:
     """With the tests of those that may be on a bench."""
     listed = list(builds)
-    prefetch_related_objects([b for b in listed if b.stage == Stage.STRESS_TEST], "tests")
+    _TESTS_AT_THE_BENCHES.prefetch([b for b in listed if b.stage == Stage.STRESS_TEST], "tests")
     return listed
 
 
@@ -164,7 +189,7 @@ def is_past_sale(order: Order) -> bool:
 def prefetch_subjects(message: Message) -> None:
     """Reads the message's order afresh with its machines, and points `item` at one of those."""
     if message.order_id:
-        message.order = orders().get(pk=message.order_id)
+        message.order = order(message.order_id)
         items = {item.pk: item for item in message.order.items.all()}
         message.item = items[message.item_id] if message.item_id else None
 

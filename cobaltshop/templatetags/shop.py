@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from datetime import date, datetime
+from functools import cache
 
 from django import template
+from django.templatetags.static import static
 from django.utils.html import format_html, format_html_join
 
 from builds.queries import delay_reasons
@@ -24,6 +26,8 @@ register.filter("pounds", money.pounds)
 register.filter("percent", money.percent)
 register.filter("written", written)
 register.filter("local_date", local_date)
+# Every page asks for the same few files, whose addresses never change.
+register.simple_tag(cache(static), name="static")
 
 
 @register.filter

@@ -28,7 +28,7 @@ def is_echoed(typed: object) -> bool:
 
 
 def page(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
-    shop = context.pop("shop", None) or Workshop.objects.get()
+    shop = context.pop("shop", None) or Workshop.current()
     return render(request, template, {"shop": shop, **context}, status=status)
 
 

@@ -107,9 +107,7 @@ def send_password_links(address: str, now: datetime) -> None:
     for user in staff.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX):
         if workshop_services.consume_rate_limit(limits.RESETS_PER_ACCOUNT, str(user.pk), now):
             message = Message(channel=Message.Channel.EMAIL, recipient=user.email)
-            outbox.write(
-                message, workshop_messages.password_link(Workshop.objects.get(), user), now
-            )
+            outbox.write(message, workshop_messages.password_link(Workshop.current(), user), now)
             # To wait for the mail server would show a stranger which addresses are staff's.
             threading.Thread(target=_send, args=[message], name="password-link").start()
 

@@ -80,7 +80,7 @@ def _check_serials(new: Sequence[SheetOrder], issues: ImportIssues) -> None:
 
 
 def _assess_in_advance(entries: Sequence[SheetOrder], progress: Progress) -> Assessor:
-    assessor = Assessor(Workshop.objects.get())
+    assessor = Assessor(Workshop.current())
     for entry in with_progress(entries, len(entries), "Sizing", progress):
         for item in entry.arrival.draft.items:
             assessor(parse_workload(item.workload), item.machine)

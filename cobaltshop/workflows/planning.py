@@ -54,7 +54,7 @@ def who_would_slip(
 
 def learn_margins(now: datetime) -> None:
     """Once a day. It changes no promise that has been made."""
-    if Workshop.objects.get().learned_margins.get("date") != local_date(now).isoformat():
+    if Workshop.current().learned_margins.get("date") != local_date(now).isoformat():
         _learn_margins(now)
 
 

@@ -37,7 +37,7 @@ def write_due(now: datetime) -> None:
 def _claim(write_back_id: int, now: datetime) -> tuple[WriteBack, Fulfilment] | None:
     if (job := write_backs.claim(write_back_id, now)) is None:
         return None
-    shipment, order = job.shipment, records.orders().get(pk=job.shipment.order_id)
+    shipment, order = job.shipment, records.order(job.shipment.order_id)
     sold = [build for build in shipments.builds_in(shipment, order) if not build.item.work]
     urls = {build.tracking_number: build.parcel_url for build in sold if build.carrier}
     numbers = (*urls, *shipment.other_boxes) if sold else ()

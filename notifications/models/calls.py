@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from orders.models import Order, OrderItem
 from workshop.models import Versioned
+from workshop.prepared import Given
 
 _OPEN = Q(closed_at__isnull=True)
 _STILL_RELEVANT = Q(cause__gt="")
@@ -15,7 +16,7 @@ class CallQuerySet(models.QuerySet["Call"]):
     def open(self) -> Self:
         return self.filter(_OPEN).order_by("due_at", "id")
 
-    def started(self, now: datetime) -> Self:
+    def started(self, now: datetime | Given) -> Self:
         return self.filter(Q(starts_at=None) | Q(starts_at__lte=now))
 
     def still_relevant(self) -> Self:

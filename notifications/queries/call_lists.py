@@ -1,21 +1,38 @@
 """The adviser's open calls. Those with one order or number are grouped as one phone call."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 
-from django.db.models import Q
+from django.db.models import Count, Q
 
 from notifications.models import Call, Message
+from workshop.declarations.panel import MOST_SHOWN
 from workshop.models import Workshop
+from workshop.prepared import Given, Prepared, totals
 
 
-def most_urgent(most: int, now: datetime | None = None) -> tuple[list[list[Call]], int]:
-    """The first groups, and how many calls are not in them. `now` leaves out later days' calls."""
-    calls = Call.objects.open().started(now) if now else Call.objects.open()
-    due = list(calls.select_related("order", "item")[: 3 * most])
+def most_urgent(most: int) -> tuple[list[list[Call]], int]:
+    """The first groups, and how many calls are not in them."""
+    due = list(Call.objects.open().select_related("order", "item")[: 3 * most])
+    return _first_groups(due, most, Call.objects.open().count)
+
+
+_STARTED = Call.objects.open().started(Given())
+_FIRST_STARTED = Prepared(_STARTED.select_related("order")[: 3 * MOST_SHOWN])
+_COUNT_STARTED = totals(_STARTED, Count("pk"))
+
+
+def for_today(now: datetime) -> tuple[list[list[Call]], int]:
+    """As `most_urgent`, without later days' calls."""
+    return _first_groups(_FIRST_STARTED(now), MOST_SHOWN, lambda: _COUNT_STARTED.get(now)[0])
+
+
+def _first_groups(
+    due: list[Call], most: int, count: Callable[[], int]
+) -> tuple[list[list[Call]], int]:
     groups = _by_customer(due)[:most]
-    total = calls.count() if len(due) == 3 * most else len(due)
+    total = count() if len(due) == 3 * most else len(due)
     return groups, total - sum(map(len, groups))
 
 

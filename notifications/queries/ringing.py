@@ -2,6 +2,7 @@
 
 from notifications.models import Call
 from orders.models import Order
+from workshop.prepared import Given, Prepared
 
 _REASONS_TO_RING = {
     Call.Reason.SIZING: "to make sure that this is the right machine for your work",
@@ -12,10 +13,13 @@ _REASONS_TO_RING = {
     ),
     Call.Reason.PAYMENT: "about payment, which we need before we can send your order",
 }
+_OPEN_REASONS = Prepared(
+    Call.objects.open().filter(order=Given()).order_by().values_list("reason", flat=True)
+)
 
 
 def open_call_reasons(order: Order) -> set[str]:
-    return set(order.calls.open().order_by().values_list("reason", flat=True))
+    return set(_OPEN_REASONS(order.pk))
 
 
 def reasons_to_ring(open_reasons: set[str]) -> list[str]:

@@ -68,7 +68,7 @@ class InvoiceForm(ActionForm):
     )
 
     def __init__(self, *args: Any, record: Order, **kwargs: Any) -> None:
-        self.balance = balance_of(records.orders().get(pk=record.pk))
+        self.balance = balance_of(records.order(record.pk))
         super().__init__(*args, record=record, **kwargs)
         if self.balance.differs_from_invoice:
             label = f"The invoice has been corrected to {pounds(self.balance.total)}"

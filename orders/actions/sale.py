@@ -33,7 +33,7 @@ class OrderForm(ActionForm):
     """For a form that shows the order's machines."""
 
     def __init__(self, *args: Any, record: Order, **kwargs: Any) -> None:
-        self.order, self.shop = records.orders().get(pk=record.pk), Workshop.objects.get()
+        self.order, self.shop = records.order(record.pk), Workshop.current()
         self.items, self.bill = records.uncancelled_items(self.order), bill_of(self.order)
         super().__init__(*args, record=record, **kwargs)
 
@@ -189,11 +189,11 @@ class AddMachineForm(PromiseForm, NewExtrasFields):
 
 
 def _why_not_quote(order: Order) -> str:
-    return quote_rules.refusal_to_send(records.orders().get(pk=order.pk))
+    return quote_rules.refusal_to_send(records.order(order.pk))
 
 
 def _before_accepting(order: Order) -> str:
-    order = records.orders().get(pk=order.pk)
+    order = records.order(order.pk)
     return quote_rules.refusal_to_staff(order, records.latest_quote(order))
 
 

@@ -30,7 +30,7 @@ def invoicing(request: HttpRequest) -> HttpResponse:
 @site.page("invoicing/owed/", "owed", Role.SALES)
 def owed(request: HttpRequest) -> HttpResponse:
     wanted = [ToSettle.NOT_PAID, ToSettle.OUT_OF_BALANCE]
-    if Workshop.objects.get().require_payment:
+    if Workshop.current().require_payment:
         wanted.append(ToSettle.AWAITING_PAYMENT)
     return site.show(request, "orders/invoicing.html", "Owed", lists=list(map(_listed, wanted)))
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote as quoted
 
-from django.db.models import Model, Prefetch, QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.html import format_html
@@ -17,7 +17,7 @@ from cobaltshop.admin import buttons
 from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_of
-from notifications.models import Call, Message
+from notifications.models import Call, Message, Reply
 from orders.models import Event, Order, OrderItem, Quote, Webhook
 from orders.queries import quote_rules
 from orders.queries.balances import balance_of
@@ -25,6 +25,7 @@ from orders.queries.headline import headline
 from returns import queries as return_queries
 from shipping.queries import shipments
 from sizing.queries import sizing_advice
+from workshop.prepared import Given, Prepared
 
 # The conversation stops here until the history is opened.
 MOST_SAID = 12
@@ -33,13 +34,31 @@ _SAID = (Event.Kind.NOTE, Event.Kind.QUESTION)
 # These have a place of their own on the page, so they are not under More.
 _PLACED = ("edit", "write", "note", "invoice")
 
-_ORDERS = Order.objects.prefetch_related(
-    Prefetch("items", OrderItem.objects.select_related("machine", "build", "card"))
+_ORDER = Prepared(Order.objects.filter(pk=Given()))
+_ITEMS = Prepared(
+    OrderItem.objects.filter(order=Given()).select_related("machine", "build", "card")
+)
+_OPEN_CALLS = Prepared(Call.objects.open().filter(order=Given()).select_related("item"))
+_MESSAGES = Message.objects.only(
+    "order", "kind", "channel", "recipient", "status", "reason", "text", "created_at"
 )
 
 
+def _latest(rows: QuerySet[Any]) -> Prepared[Any]:
+    return Prepared(rows.filter(order=Given()).order_by("-id")[:MOST_SAID])
+
+
+_LATEST_SENT = _latest(_MESSAGES.exclude(kind__in=Message.ALERTS))
+_LATEST_REPLIES = _latest(Reply.objects.all())
+_LATEST_NOTES = _latest(Event.objects.filter(kind__in=_SAID))
+
+
 def read(pk: int) -> Order | None:
-    return _ORDERS.filter(pk=pk).first()
+    orders = _ORDER(pk)
+    _ITEMS.prefetch(orders, "items", pk)
+    for order in orders:
+        records.prefetch_tests(order)
+    return next(iter(orders), None)
 
 
 class Step(NamedTuple):
@@ -56,7 +75,7 @@ class OrderPage:
         self.opened = request.GET.get("open", "")
         self.bill, self.balance = bill_of(order), balance_of(order)
         self.returns, self.shipments = return_queries.of_order(order), shipments.of_order(order)
-        self.calls: list[Call] = list(order.calls.open().select_related("item"))
+        self.calls: list[Call] = _OPEN_CALLS(order.pk)
 
     @cached_property
     def quotes(self) -> list[Quote]:
@@ -157,27 +176,30 @@ class OrderPage:
 
     @cached_property
     def _sent(self) -> list[Message]:
-        sent = self.order.messages.only(
-            *("order", "kind", "channel", "recipient", "status", "reason", "text", "created_at")
+        whole = self.opened == "history"
+        return (
+            list(_MESSAGES.filter(order=self.order).order_by("-id"))
+            if whole
+            else _LATEST_SENT(self.order.pk)
         )
-        return self._latest(
-            sent if self.opened == "history" else sent.exclude(kind__in=Message.ALERTS)
-        )
-
-    def _latest(self, rows: QuerySet[Any]) -> list[Any]:
-        return list(rows.order_by("-id")[: None if self.opened == "history" else MOST_SAID])
 
     @property
     def conversation(self) -> list[tuple[datetime, str, Model]]:
         """Newest first: what was sent, what they wrote, and staff's notes."""
-        order = self.order
+        order, whole = self.order, self.opened == "history"
+        replies = order.replies.order_by("-id") if whole else _LATEST_REPLIES(order.pk)
+        notes = (
+            order.events.filter(kind__in=_SAID).order_by("-id")
+            if whole
+            else _LATEST_NOTES(order.pk)
+        )
         said = [
             *((message.created_at, "message", message) for message in self._sent),
-            *((reply.received_at, "reply", reply) for reply in self._latest(order.replies.all())),
-            *((e.at, "event", e) for e in self._latest(order.events.filter(kind__in=_SAID))),
+            *((reply.received_at, "reply", reply) for reply in replies),
+            *((e.at, "event", e) for e in notes),
         ]
         said.sort(key=lambda entry: entry[0], reverse=True)
-        return said if self.opened == "history" else said[:MOST_SAID]
+        return said if whole else said[:MOST_SAID]
 
     @property
     def closed_calls(self) -> QuerySet[Call]:

@@ -61,7 +61,7 @@ def enquirers_details(call: Call) -> dict[str, Any]:
 
 def enquirers_machine(call: Call) -> dict[str, Any]:
     workload = Workload.from_dict(call.workload)
-    answer = sizing_advice.for_workload(Workshop.objects.get(), workload, None, for_staff=True)
+    answer = sizing_advice.for_workload(Workshop.current(), workload, None, for_staff=True)
     machine = {"machine": answer.assessment.recommended or usual_model()}
     values = LineForm.values_for(call.workload) | machine | {"shown": ""}
     return {f"m0-{name}": value for name, value in values.items()}

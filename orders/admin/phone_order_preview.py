@@ -32,7 +32,7 @@ class Preview:
     """It uses whichever fields can be read, so it does not wait for the customer's details."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self.shop = Workshop.objects.get()
+        self.shop = Workshop.current()
         self.form, self.lines = OrderForm(values), line_forms(values, bound=True)
         self.form.full_clean()
         for line in self.lines:

@@ -55,7 +55,7 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
         return Order.objects.values_list("pk", flat=True).get(reference=self.kwargs["reference"])
 
     def reply(self, pk: int, status: int = 200) -> Response:
-        records.prefetch_checks(order := records.orders().get(pk=pk))
+        records.prefetch_checks(order := records.order(pk))
         return Response(_AS_JSON(order), status)
 
     @extend_schema(request=requests.NewOrder, parameters=[IDEMPOTENCY_KEY])

@@ -9,6 +9,7 @@ from django.db.models.functions import Upper
 
 from workshop.models import Versioned
 from workshop.models.base import money_field
+from workshop.prepared import Prepared
 from workshop.text import clean_line
 
 SKU_PATTERN = "[A-Za-z0-9][A-Za-z0-9._-]{0,29}"
@@ -27,21 +28,6 @@ def sku_field(example: str) -> "models.CharField[str, str]":
 class MachineQuerySet(models.QuerySet["Machine"]):
     def on_sale(self) -> Self:
         return self.filter(retired=False)
-
-    def slug_reader(self, *, retired_too: bool = False) -> Callable[[object], str]:
-        """Reads a machine's slug or name, in any case, and gives its slug."""
-        machines = list(self.only("slug", "name", "retired"))
-        known = {word.casefold(): each for each in machines for word in (each.slug, each.name)}
-        choose = f"Choose {' or '.join(each.slug for each in machines if not each.retired)}."
-
-        def read(value: object) -> str:
-            if (machine := known.get(clean_line(value, 100).casefold())) is None:
-                raise ValueError(f"There is no machine '{value}'. {choose}")
-            if machine.retired and not retired_too:
-                raise ValueError(f"The {machine} is no longer sold. {choose}")
-            return machine.slug
-
-        return read
 
 
 class Machine(Versioned):
@@ -89,6 +75,30 @@ class Machine(Versioned):
 
     def __str__(self) -> str:
         return self.name
+
+    @staticmethod
+    def catalogue() -> list["Machine"]:
+        """Retired models are among them."""
+        return _MACHINES()
+
+    @staticmethod
+    def slug_reader(*, retired_too: bool = False) -> Callable[[object], str]:
+        """Reads a machine's slug or name, in any case, and gives its slug."""
+        machines = Machine.catalogue()
+        known = {word.casefold(): each for each in machines for word in (each.slug, each.name)}
+        choose = f"Choose {' or '.join(each.slug for each in machines if not each.retired)}."
+
+        def read(value: object) -> str:
+            if (machine := known.get(clean_line(value, 100).casefold())) is None:
+                raise ValueError(f"There is no machine '{value}'. {choose}")
+            if machine.retired and not retired_too:
+                raise ValueError(f"The {machine} is no longer sold. {choose}")
+            return machine.slug
+
+        return read
+
+
+_MACHINES = Prepared(Machine.objects.all())
 
 
 class ExtraQuerySet(models.QuerySet["Extra"]):

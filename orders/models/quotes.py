@@ -8,6 +8,7 @@ from django.db.models import Q
 from orders.models.orders import Order
 from orders.pricing import NOTHING, Bill
 from workshop.models import Permanent, PermanentQuerySet
+from workshop.prepared import Given
 
 _LATEST = Q(replaced_at__isnull=True)
 
@@ -20,7 +21,7 @@ class QuoteQuerySet(PermanentQuerySet["Quote"]):
         """Those that may yet become orders."""
         return self.in_state(Quote.State.OPEN, today) | self.in_state(Quote.State.ACCEPTED, today)
 
-    def in_state(self, state: str, today: date) -> Self:
+    def in_state(self, state: str, today: date | Given) -> Self:
         """The query that matches `Quote.state`."""
         quoted, won = Q(order__status=Order.Status.QUOTED), Q(order__confirmed_at__isnull=False)
         unanswered = quoted & Q(accepted_at=None)

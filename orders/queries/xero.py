@@ -111,7 +111,7 @@ def _tax_type(terms: Terms) -> str:
 
 
 def sales_file(period: Period) -> HttpResponse:
-    file, shop = BytesIO(), Workshop.objects.get()
+    file, shop = BytesIO(), Workshop.current()
     invoices = groupby(_sales_by_invoice(period), lambda sale: sale.invoice)
     rows = (row for _, sales in invoices for row in _rows(list(sales), shop))
     write_csv(file, HEADINGS, ([row.get(heading) for heading in HEADINGS] for row in rows))

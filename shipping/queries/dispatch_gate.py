@@ -40,7 +40,7 @@ def _too_soon(build: Build, today: date) -> str:
     """Someone who comes for a machine early has made their own choice."""
     if not (not_before := build.order.not_before) or build.order.is_collection:
         return ""
-    if today >= (allowed := earliest_dispatch(not_before, Workshop.objects.get().calendar)):
+    if today >= (allowed := earliest_dispatch(not_before, Workshop.current().calendar)):
         return ""
     return (
         f"Cannot dispatch until {spoken(allowed)}: it must not arrive before {spoken(not_before)}. "

@@ -32,7 +32,7 @@ def parts_page(request: HttpRequest) -> HttpResponse:
 @site.page("stock/buying/", "buying", None)
 def buying_page(request: HttpRequest) -> HttpResponse:
     now = timezone.now()
-    advice = buying.advice(Workshop.objects.get(), stock_levels(local_date(now)), now)
+    advice = buying.advice(Workshop.current(), stock_levels(local_date(now)), now)
     quoted = buying.in_open_quotes(now)
     rows = [(each, quoted[each.sku]) for each in advice]
     return site.show(request, "stock/buying.html", "What to buy", advice=rows)

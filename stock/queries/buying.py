@@ -1,8 +1,10 @@
 """What to buy, and when: the use of cards and of each part, against what is here and due."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import Count, Min, QuerySet
 
@@ -17,6 +19,7 @@ from stock.models import Part
 from stock.queries.levels import StockLevels
 from workshop.calendar import local_date
 from workshop.models import Workshop
+from workshop.prepared import Given, Prepared
 
 WEEK = timedelta(weeks=1)
 WEEKS_COUNTED = 8
@@ -38,16 +41,20 @@ class Advice:
         return self.part.name if self.part else "RTX 5090 cards"
 
 
+def _alike(items: QuerySet[OrderItem]) -> QuerySet[OrderItem, Any]:
+    """Each model and set of extras, with how many there are and when the first was ordered."""
+    kinds = items.order_by().values_list("machine", "extras")
+    return kinds.annotate(Count("pk"), Min("order__placed_at"))
+
+
+_SOLD = OrderItem.objects.filter(build__isnull=False, cancelled_at=None, work="")
+_SOLD_SINCE = Prepared(_alike(_SOLD.filter(order__placed_at__gte=Given())))
+
+
 def advice(shop: Workshop, levels: StockLevels, now: datetime) -> list[Advice]:
     """Cards come first."""
     parts = CountedParts()
-    sold = OrderItem.objects.filter(
-        order__placed_at__gte=now - WEEKS_COUNTED * WEEK,
-        build__isnull=False,
-        cancelled_at=None,
-        work="",
-    )
-    used, first_at = _units(sold, parts)
+    used, first_at = _units(_SOLD_SINCE(now - WEEKS_COUNTED * WEEK), parts)
     # A new shop's first week is not averaged over eight.
     weeks = max((now - (first_at or now)) / WEEK, 1)
     needed = _needed(parts) if parts.by_sku else Counter()
@@ -69,22 +76,21 @@ def in_open_quotes(now: datetime) -> Counter[str]:
     """By SKU, what the quotes that can still be accepted would need."""
     live = Quote.objects.live(local_date(now))
     items = OrderItem.objects.filter(order__in=live.values("order"), cancelled_at=None)
-    return _units(items, CountedParts())[0]
+    return _units(_alike(items), CountedParts())[0]
 
 
 def _needed(parts: CountedParts) -> Counter[str]:
     to_build = OrderItem.objects.filter(work__in=["", OrderItem.Work.REPLACEMENT])
-    needed, _ = _units(to_build.filter(build__stage=Stage.QUEUED), parts)
+    needed, _ = _units(_alike(to_build.filter(build__stage=Stage.QUEUED)), parts)
     owed = Build.objects.open().exclude(parts_owed={}).values_list("parts_owed", flat=True)
     return sum(map(Counter, owed), needed)
 
 
-def _units(items: QuerySet[OrderItem], parts: CountedParts) -> tuple[Counter[str], datetime | None]:
+def _units(alike: Iterable[Any], parts: CountedParts) -> tuple[Counter[str], datetime | None]:
     """The cards and parts that these machines take, and when the first of them was ordered."""
-    alike = items.order_by().values_list("machine", "extras")
     units: Counter[str] = Counter()
     times = []
-    for machine_id, extras, count, at in alike.annotate(Count("pk"), Min("order__placed_at")):
+    for machine_id, extras, count, at in alike:
         needs = parts.needs(machine_id, [extra["sku"] for extra in extras])
         units.update({sku: each * count for sku, each in {**needs, CARD: 1}.items()})
         times.append(at)

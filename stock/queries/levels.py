@@ -8,6 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from builds.models import Build
 from stock.models import Card, Delivery
 from workshop.calendar import local_date
+from workshop.prepared import Prepared, totals
 
 
 @dataclass(frozen=True)
@@ -34,17 +35,17 @@ class StockLevels:
         return [delivery for delivery in self.deliveries if not delivery.part_id]
 
 
+_HERE = [Card.Status.FREE, Card.Status.RESERVED, Card.Status.FITTED, Card.Status.QUARANTINED]
+_COUNTS = Prepared(
+    Card.objects.filter(status__in=_HERE).values_list("status").annotate(Count("id"))
+)
+_WAITING = totals(Build.objects.open().filter(item__card=None), Count("pk"))
+_DELIVERIES = Prepared(Delivery.objects.awaited().select_related("part"))
+
+
 def stock_levels(today: date) -> StockLevels:
-    statuses = [Card.Status.FREE, Card.Status.RESERVED, Card.Status.FITTED, Card.Status.QUARANTINED]
-    counted = Card.objects.filter(status__in=statuses).values_list("status").annotate(Count("id"))
-    counts = dict.fromkeys(map(str, statuses), 0) | dict(counted)
-    waiting = Build.objects.open().filter(item__card=None).count()
-    return StockLevels(
-        **counts,
-        waiting=waiting,
-        deliveries=list(Delivery.objects.awaited().select_related("part")),
-        today=today,
-    )
+    counts = dict.fromkeys(map(str, _HERE), 0) | dict(_COUNTS())
+    return StockLevels(**counts, waiting=_WAITING.get()[0], deliveries=_DELIVERIES(), today=today)
 
 
 def deliveries_for(card: Card) -> QuerySet[Delivery]:

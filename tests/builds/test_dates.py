@@ -170,7 +170,7 @@ def test_a_replan_writes_only_the_rows_that_changed(shop):
         ),
         (
             "calendar/new/time-off",
-            {"first_date": "2027-03-09", "last_date": "2027-03-19", "whole_shop": 1},
+            {"first_date": "2027-03-09", "last_date": "2027-03-19", "whole_shop": "yes"},
         ),
         ("order/{behind}/move-up", {"reason": "Grant deadline"}),
     ],

@@ -122,6 +122,6 @@ def test_the_board_shows_the_front_of_each_column_and_counts_the_rest(shop, owne
     assert board.index("Buyer 39 ") < board.index("Buyer 0 ")
     assert "Buyer 24 " not in board
     shop.cards(40)
-    link = re.search(r'href="([^"]+)">15 more', owner.get("/admin/board/").text)[1]
+    link = re.search(r'href="([^"]+)">\s*15 more', owner.get("/admin/board/").text)[1]
     dates = [b.estimated_dispatch_date for b in owner.get(unescape(link)).context["cl"].result_list]
     assert (dates == sorted(dates), len(set(dates)) > 1) == (True, True)

@@ -60,7 +60,8 @@ def reads(paths):
 BUTTONS = table(
     (OWNER, ["order/move-up", "customer/erase", "webhook/erase", "sku/remove", "skus/sku"]),
     (OWNER, ["workshop/change", "workshop/thresholds", "machine/change", "authtoken/revoke"]),
-    (OWNER, ["calendar/time-off", "timeoff/remove", "outbox/trial", "steps/skip"]),
+    (OWNER, [*under("workshop/", "hours policies sign-in"), "outbox/trial", "steps/skip"]),
+    (STAFF, ["calendar/time-off", "timeoff/remove"]),
     (OWNER, ["workshop/basis", "languagemodel/add", "addedmodel/remove"]),
     (OWNER, ["user/reset-two-factor", "accessattempt/clear"]),
     (SALES, under("order/", "confirm note contact address details replace-link cancel customer")),
@@ -85,7 +86,7 @@ BUTTONS = table(
     (OWNER, ["part/change", "parts/add", "machine/parts", "workshop/margins"]),
     (
         SALES,
-        ["part/order", "order/delivery", "build/return", *under("writeback/", "retry dismiss")],
+        ["part/order", "order/edit", "build/return", *under("writeback/", "retry dismiss")],
     ),
     (SALES, under("return/", "accept decide decide-again refunded cancel")),
     (
@@ -102,7 +103,9 @@ PAGES = table(
     (OWNER, under("builds/build/export.", "csv xlsx")),
     (OWNER, under("stock/card/export.", "csv xlsx")),
     (SALES, ["calls/", "phone-order/", "customers-to-check/", "sizing/"]),
-    (SALES, ["phone-order/preview/"]),
+    (SALES, ["phone-order/preview/", "invoicing/owed/", "calls/for-order/ID/"]),
+    (OWNER, under("settings/", "range/ staff/ advanced/")),
+    (STAFF, under("stock/", "parts/ buying/")),
     (SALES, record_pages("orders/order", "orders/customer", "orders/webhook")),
     (SALES, record_pages("notifications/call", "notifications/message", "notifications/reply")),
     (SALES, [*record_pages("orders/quote"), "quotes/ID.pdf", "invoicing/"]),

@@ -35,7 +35,7 @@ def test_a_step_goes_when_it_is_done(shop, owner, staff_as, mail, twilio):
 
 @pytest.mark.parametrize("step", STEPS)
 def test_any_step_can_be_skipped(shop, owner, step):
-    assert f'name="step" value="{step}"' in owner.get("/admin/").text
+    assert re.search(rf'name="step"\s+value="{step}"', owner.get("/admin/").text)
     for _ in range(2):
         owner.post("/admin/do/steps/new/skip/", {"step": step})
     assert left() == [other for other in STEPS if other != step]

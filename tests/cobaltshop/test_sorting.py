@@ -17,12 +17,13 @@ LISTS = [model._meta for model in site._registry if model is not User]
 
 
 def sort_links(page):
-    links = re.findall(r'<th scope="col"[^>]*><a href="([^"]+)">([^<]+)', page.text)
+    links = re.findall(r'<th scope="col"[^>]*>\s*<a href="([^"]+)">([^<]+)', page.text)
     return {heading: unescape(url) for url, heading in links}
 
 
 def column(page, heading):
-    return re.findall(rf'<td data-label="{heading}">(.*?)</td>', page.text)
+    cells = re.findall(rf'<td data-label="{heading}">(.*?)</td>', page.text)
+    return [re.sub("<[^>]+>", "", cell) for cell in cells]
 
 
 def click(client, page, heading):

@@ -9,8 +9,19 @@ class Person:
     def __init__(self, page):
         self.page = page
 
-    def go(self, place):
+    def go(self, place, tab=""):
         self.page.get_by_role("navigation", name="Main").get_by_role("link", name=place).click()
+        if tab:
+            self.page.get_by_role("navigation", name="Tabs").get_by_role("link", name=tab).click()
+
+    def open_machine(self, position):
+        """Returns where its buttons are."""
+        self.page.locator(f"#machine-{position} > a").click()
+        self.page.locator(f"#machine-{position} summary.btn").click()
+        return f"#machine-{position}"
+
+    def more(self):
+        self.page.get_by_text("More", exact=True).click()
 
     def find(self, typed):
         self.page.get_by_label("Find an order").fill(typed)
@@ -24,7 +35,7 @@ class Person:
             field.select_option(label=value) if is_select else field.fill(value)
 
     def press(self, label, within="#content"):
-        self.page.locator(within).locator(".btn").get_by_text(label, exact=True).click()
+        self.page.locator(within).locator(".btn:visible").get_by_text(label, exact=True).click()
         self.page.wait_for_load_state()
 
     def do(self, label, fields=None, within="#content"):

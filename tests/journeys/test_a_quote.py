@@ -36,7 +36,7 @@ def test_an_enquiry_becomes_three_machines_with_extras(shop, visit, sign_in, mai
     expect(buyer.page.get_by_role("button", name="Accept the quote")).to_have_count(0)
 
     kevin = sign_in("sales")
-    kevin.go("Quotes")
+    kevin.go("Orders", "Quotes")
     kevin.press("Accept quote")
     kevin.sees("Accepting it keeps its prices", "Promise Monday 12 April", "£12,996.00")
     kevin.fill({"Purchase order number": "PO-4471"})
@@ -50,7 +50,7 @@ def test_an_enquiry_becomes_three_machines_with_extras(shop, visit, sign_in, mai
 
 
 def _quote_and_revise(kevin):
-    kevin.go("Calls")
+    kevin.go("Inbox")
     kevin.press("Make it a quote")
     address = {"Address": "1 College Road", "Town": "Leeds", "Postcode": "LS2 9JT"}
     kevin.fill(address | {"Organisation": "Example University", "Quantity": "3"})
@@ -61,12 +61,13 @@ def _quote_and_revise(kevin):
     kevin.press("Save and quote")
     kevin.press("Send a quote")
 
-    kevin.press("Change extras or note", "#machine-1")
+    kevin.press("Change extras or note", kevin.open_machine(1))
     kevin.fill({"Ubuntu installed: how many?": "1"})
     kevin.page.get_by_label("Give the order's other machines the same").check()
     kevin.press("Change extras or note")
     kevin.sees("The order has changed since this quote was sent")
     kevin.press("Send a revised quote")
+    kevin.more()
     kevin.do("Change discount, carriage or VAT", {"Discount, %": "5"})
     kevin.press("Send a revised quote")
     order = Order.objects.get()

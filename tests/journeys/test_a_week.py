@@ -16,8 +16,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 def scan(builder, delivery, serial):
-    builder.go("Stock")
-    builder.press("Goods in")
+    builder.go("Stock", "Goods in")
     builder.fill({"Delivery": delivery, "Serial": serial})
     builder.page.keyboard.press("Enter")
     builder.sees(f"Received {serial}")
@@ -60,7 +59,7 @@ def test_a_week_in_the_shop(shop, sign_in, visit):
     customer_reads(1, "On hold until we have spoken", "No date yet")
     customer_reads(2, "Waiting for its graphics card", "cards due 2 March")
 
-    kevin.go("Calls")
+    kevin.go("Inbox")
     kevin.page.get_by_label("What was agreed").fill("Needs the RAM for offload.")
     kevin.press("Customer switches model")
     kevin.sees("No calls to make")
@@ -87,7 +86,7 @@ def test_a_week_in_the_shop(shop, sign_in, visit):
 
     # Thursday: on to the bench. Friday: it fails at hour 19.
     shop.go_to(2027, 3, 4, 17)
-    builder.go("Board")
+    builder.go("Workshop")
     builder.do("Mark as assembled")
     builder.do("Check memory", {"Installed, GB": "128", "Configured speed, MT/s": "3600"})
     builder.do("Start stress test")
@@ -99,10 +98,10 @@ def test_a_week_in_the_shop(shop, sign_in, visit):
     customer_reads(1, "0 of 24 hours done", "Expected to leave Monday 8 March")
 
     kevin.find("07700900123")
-    kevin.do(
-        "Change address", {"Address": "3 Quay Side", "Town": "Newport", "Postcode": "PO30 1AA"}
-    )
-    kevin.do("Cancel this machine", {"Why?": "Cannot wait."}, "#machine-2")
+    kevin.press("Edit")
+    kevin.fill({"Address": "3 Quay Side", "Town": "Newport", "Postcode": "PO30 1AA"})
+    kevin.press("Save")
+    kevin.do("Cancel this machine", {"Why?": "Cannot wait."}, kevin.open_machine(2))
     customer_reads(2, "Cancelled")
     expect(customer.locator(".notice")).to_contain_text("outside our free mainland service")
 
@@ -114,13 +113,15 @@ def test_a_week_in_the_shop(shop, sign_in, visit):
     customer_reads(1, "Packed and waiting for the courier")
     builder.do("Dispatch", {"Carrier": "UPS", "Tracking number": "1Z5R89390357567127"})
     builder.sees("not UK mainland")
-    kevin.go("Calls")
+    kevin.go("Inbox")
     kevin.press("Mark as done")
     builder.press("Dispatch")
     customer_reads(1, "On its way to you", "Dispatched Monday 8 March", "1Z5R89390357567127")
     expect(customer.locator(".notice")).to_have_count(0)
     kevin.find("1z5r89390357567127")
-    kevin.sees("Dispatched (SMS)", "Dispatched (Email)", "Switched from G6 Cobalt to Cobalt Max")
+    kevin.sees("Dispatched (SMS)", "Dispatched (Email)")
+    kevin.page.get_by_role("link", name="History").click()
+    kevin.sees("Switched from G6 Cobalt to Cobalt Max")
 
 
 def test_the_tracking_page_and_the_board_keep_themselves_current(shop, visit, sign_in):

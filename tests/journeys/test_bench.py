@@ -54,7 +54,7 @@ def test_a_clean_day_passes_with_nobody_typing_and_earns_a_certificate(shop, bui
     assert alerts() == ["passed, and needs its final check"]
 
     tracking = client.get(build.order.tracking_path).text
-    assert "GPU peak 76°C" in tracking
+    assert "GPU peak 76°C" in " ".join(tracking.split())
     shop.advance(build, Stage.DISPATCHED)
     [email] = messages("dispatched", channel="email")
     certificate = client.get(re.search(r"\S+/certificate/1/", email.body)[0]).text

@@ -22,7 +22,7 @@ def test_ten_parcels_go_out_with_no_address_or_number_typed(shop, sign_in, mail,
     for n in range(10):
         shop.build(at=Stage.READY, n=n)
     builder = sign_in("builder")
-    builder.press("Labels")
+    builder.page.get_by_role("link", name="Labels for the courier").click()
     with builder.page.expect_download() as download:
         builder.press("Download the file")
     labels = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))

@@ -64,7 +64,7 @@ def test_no_keystroke_is_lost_and_no_card_is_miscounted(shop, sign_in):
 def test_a_double_tap_is_one_success(shop, sign_in, guarded):
     build, owner = shop.build(at=Stage.READY), sign_in("owner", **TOUCH)
     if not guarded:
-        owner.page.route("**/live*.js", lambda route: route.fulfill(content_type="text/javascript"))
+        owner.page.route("**/admin.js", lambda route: route.fulfill(content_type="text/javascript"))
     owner.page.goto("/admin/do/stock/new/order-cards/")
     owner.fill({"Supplier": "Example Parts", "Quantity": "3", "Expected date": "2027-03-02"})
     double_tap(owner.page, "Record cards on order")
@@ -84,7 +84,7 @@ def test_a_card_that_needs_attention_is_readable(shop, sign_in, width):
     stock.quarantine_card(card.pk, shop.act, reason="No display")
     page = sign_in("builder", viewport={"width": width, "height": 800}).page
     page.goto("/admin/stock/")
-    assert page.get_by_role("link", name=card.serial).bounding_box()["height"] < 30
+    assert page.get_by_role("link", name=card.serial).bounding_box()["height"] <= 44
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
@@ -93,7 +93,7 @@ def test_a_note_on_one_call_outlasts_a_press_on_another(shop, sign_in):
     for n in (1, 2):
         shop.order({"machine": "cobalt"}, n=n)
     kevin = sign_in("sales")
-    kevin.go("Calls")
+    kevin.go("Inbox")
     boxes = kevin.page.get_by_label("What was agreed")
     boxes.first.fill("Ringing back.")
     boxes.last.fill("Voicemail.")

@@ -57,7 +57,11 @@ def test_no_fault_found_has_no_cause(shop, sold):
 
 
 def test_a_second_return_is_offered_only_once_the_first_is_over(shop, sold, owner):
-    paths = [page_of(sold), page_of(sold.order), f"/admin/returns/return/?q={sold.order}"]
+    paths = [
+        page_of(sold),
+        f"{page_of(sold.order)}?open=machine-1",
+        f"/admin/returns/return/?q={sold.order}",
+    ]
 
     def offers():
         return {f"/do/build/{sold.pk}/return/" in owner.get(path).text for path in paths}

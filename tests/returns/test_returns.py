@@ -324,7 +324,7 @@ def test_a_refund_after_a_stopped_repair_is_shown_and_gives_back_no_part(shop, s
     returns.decide(found.pk, shop.act, outcome="refund")
     assert fresh(kit).on_hand == 0
     assert "came back for good" in owner.get(page_of(found)).text
-    assert "Machine 1: refund to pay" in owner.get("/admin/invoicing/").text
+    assert "Machine 1: refund to pay" in words(owner.get("/admin/invoicing/"))
 
 
 def test_marking_it_delivered_months_later_gives_no_new_rights(shop):
@@ -347,7 +347,9 @@ def test_a_dispatch_is_not_offered_for_change_while_it_has_a_return(shop, owner)
     build = shop.build(at=Stage.DISPATCHED)
 
     def offers():
-        shown = [words(owner.get(page_of(record))) for record in (build, build.order)]
+        shown = [
+            words(owner.get(page_of(each), {"open": "machine-1"})) for each in (build, build.order)
+        ]
         labels = "Undo last stage", "Correct tracking number"
         return {label in text for text in shown for label in labels}
 

@@ -196,7 +196,7 @@ def test_old_advice_stands_until_staff_ask_for_todays(shop, owner, client, api, 
     build, sent = promised_by_1_0, Message.objects.count()
     shop.sweep()
     assert "Llama 4 Scout" in client.get(build.order.tracking_path).text
-    assert RUNS in owner.get(f"/admin/orders/order/{build.order.pk}/change/").text
+    assert RUNS in owner.get(f"/admin/orders/order/{build.order.pk}/change/?open=machine-1").text
     assert api.get(f"/api/v1/items/{build.item_id}/").json()["sizing"]["rule_version"] == 1
     listed = words(owner.get("/admin/sizing/"))
     assert f"{RUNS}. Today: Call Kevin: this will not run as it is" in listed

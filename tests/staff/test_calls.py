@@ -32,7 +32,7 @@ def test_no_answer_shows_on_today(shop, owner):
 def test_today_says_how_many_calls_it_leaves_out(shop, owner):
     for n in range(13):
         enquire(shop, f"Caller {n}", f"+4477009005{n:02}")
-    assert "1 more" in words(owner.get("/admin/"))
+    assert "5 more" in words(owner.get("/admin/"))
 
 
 def test_a_switch_that_cures_nothing_leaves_the_buttons_and_sends_no_alert(shop, owner):

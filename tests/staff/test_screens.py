@@ -32,7 +32,7 @@ def test_the_orders_list_has_organisation_purchase_order_and_value(shop, owner):
     order = shop.order(*items, customer=customer, po_number="PO-0042")
     orders.cancel_machine(order.items.last().pk, shop.act, reason="No")
     shown = words(owner.get("/admin/orders/order/"))
-    assert "Example Labs PO-0042 G6 Cobalt, Cobalt Max £9,000.50" in shown
+    assert "PO-0042 Test Buyer Example Labs G6 Cobalt, Cobalt Max £9,000.50" in shown
 
 
 def test_a_failed_test_is_on_the_board_until_the_next_run(shop, owner):
@@ -72,11 +72,11 @@ def test_the_dispatch_form_shows_the_address(shop, owner):
     assert "Test Buyer 123 1 High Street Leeds LS1 4AP" in words(form)
 
 
-@pytest.mark.parametrize(("third", "banners"), [(UNDERSIZED, 1), (MAX, 2)])
-def test_identical_machines_share_one_sizing_banner(shop, owner, third, banners):
-    order = shop.order(UNDERSIZED, UNDERSIZED, third)
-    shown = words(owner.get(f"/admin/orders/order/{order.pk}/change/"))
-    assert shown.count("The figures and the reasons") == banners
+def test_each_machine_is_flagged_and_only_the_open_one_is_explained(shop, owner):
+    address = f"/admin/orders/order/{shop.order(UNDERSIZED, UNDERSIZED).pk}/change/"
+    folded, opened = (words(owner.get(address, query)) for query in ({}, {"open": "machine-2"}))
+    assert folded.count("On hold") == 2
+    assert [page.count("The figures and the reasons") for page in (folded, opened)] == [0, 1]
 
 
 def test_a_machine_with_no_date_is_late_once_its_promise_has_passed(shop, owner):
@@ -86,5 +86,6 @@ def test_a_machine_with_no_date_is_late_once_its_promise_has_passed(shop, owner)
     paths = ["/admin/", "/admin/board/", "/admin/builds/build/", "/admin/orders/order/"]
     for day, is_late in [(promised, False), (promised + timedelta(days=1), True)]:
         shop.go_to(day.year, day.month, day.day, 17)
+        shop.sweep("dates")
         assert fresh(build).estimated_dispatch_date is None
         assert [">Late<" in owner.get(path).text for path in paths] == [is_late] * len(paths)

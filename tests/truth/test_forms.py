@@ -26,7 +26,7 @@ def test_each_machines_link_saves_to_that_machine(shop, client):
     assert "G6 Cobalt (2 of 2)" in words(client.get(second_link))
     answer = client.post(second_link, OFFLOAD_30B)
     assert [build.is_held for build in builds_of(order)] == [False, True]
-    assert f'href="{first_link}">Now the next machine' in answer.text
+    assert re.search(rf'href="{first_link}">\s*Now the next machine', answer.text)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from workshop.queries import sign_ins
 @site.page("account/", "account", None)
 def account(request: HttpRequest) -> HttpResponse:
     codes_left = len(sign_ins.recovery_codes(staff(request)))
-    shown = {"codes_left": codes_left, "is_required": Workshop.objects.get().require_two_factor}
+    shown = {"codes_left": codes_left, "is_required": Workshop.current().require_two_factor}
     return site.show(request, "workshop/accounts/account.html", "Your account", **shown)
 
 
@@ -45,7 +45,7 @@ def new_codes(request: HttpRequest) -> HttpResponse:
 def turn_off(request: HttpRequest) -> HttpResponse:
     if not staff(request).has_two_factor:
         return redirect("admin:account")
-    if request.method == "GET" and Workshop.objects.get().require_two_factor:
+    if request.method == "GET" and Workshop.current().require_two_factor:
         messages.error(request, accounts.TWO_FACTOR_REQUIRED)
         return redirect("admin:account")
     if not (form := PasswordAgainForm(request)).is_valid():

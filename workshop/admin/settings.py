@@ -16,7 +16,7 @@ MOST_LOCKS = 20
 def shop_page(request: HttpRequest) -> HttpResponse:
     today = timezone.localdate()
     shown = {
-        "shop": Workshop.objects.get(),
+        "shop": Workshop.current(),
         "time_off": TimeOff.objects.filter(last_date__gte=today).reverse(),
         "past_time_off": TimeOff.objects.filter(last_date__lt=today),
         "providers": {"Email": email.is_set_up(), "SMS": sms.is_set_up()},
@@ -27,7 +27,7 @@ def shop_page(request: HttpRequest) -> HttpResponse:
 @site.page("settings/staff/", "staff", Role.OWNER)
 def staff_page(request: HttpRequest) -> HttpResponse:
     shown = {
-        "shop": Workshop.objects.get(),
+        "shop": Workshop.current(),
         "staff": User.objects.order_by("-is_active", "username"),
         "locks": sign_ins.locks(timezone.now())[:MOST_LOCKS],
     }
@@ -38,5 +38,5 @@ def staff_page(request: HttpRequest) -> HttpResponse:
 def advanced_page(request: HttpRequest) -> HttpResponse:
     tokens = AuthToken.objects.select_related("user").order_by("created")
     return site.show(
-        request, "workshop/advanced.html", "Advanced", shop=Workshop.objects.get(), tokens=tokens
+        request, "workshop/advanced.html", "Advanced", shop=Workshop.current(), tokens=tokens
     )

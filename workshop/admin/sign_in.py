@@ -41,7 +41,7 @@ class SignIn(LoginView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         user = form.get_user()
-        if not (user.has_two_factor or Workshop.objects.get().require_two_factor):
+        if not (user.has_two_factor or Workshop.current().require_two_factor):
             return super().form_valid(form)
         half_signed_in.begin(self.request, user, self.get_success_url())
         return redirect("admin:code")

@@ -6,10 +6,11 @@ from datetime import date, datetime
 from enum import Enum
 from typing import Any, Generic, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Count, Exists, QuerySet
 
 from workshop.calendar import local_date
 from workshop.models import Role, Workshop
+from workshop.prepared import Given, Prepared, totals
 
 T = TypeVar("T")
 
@@ -42,6 +43,9 @@ class Day:
         return local_date(self.now)
 
 
+NOW, TODAY = Given(lambda day: day.now), Given(lambda day: day.today)
+
+
 @dataclass(frozen=True)
 class Shown(Generic[T]):
     """The start of a list, and how many more there are."""
@@ -50,22 +54,29 @@ class Shown(Generic[T]):
     more: int = 0
 
 
+class Rows:
+    """A panel's query, cut to `MOST_SHOWN`. Any `Given` in it is given the `Day`."""
+
+    def __init__(self, queryset: QuerySet[Any]) -> None:
+        self.exist = Exists(queryset)
+        self._first, self._count = Prepared(queryset[:MOST_SHOWN]), totals(queryset, Count("pk"))
+
+    def __call__(self, day: Day) -> Shown[Any]:
+        """The rest are counted only if there may be any."""
+        first = self._first(day)
+        return Shown(first, self._count.get(day)[0] - MOST_SHOWN if len(first) == MOST_SHOWN else 0)
+
+
 @dataclass(frozen=True)
 class Panel:
     section: Section
     # The heading above its rows. A section's main list needs none.
     title: str = ""
     _: KW_ONLY
-    # A queryset is cut to `MOST_SHOWN`, and is not fetched at all if it is empty.
-    query: Callable[[Day], QuerySet[Any] | Shown[Any]]
+    # `Rows` are not fetched at all if there are none.
+    query: Callable[[Day], Shown[Any]]
     # It is given `rows`, and draws an `li` for each.
     template: str
     roles: Collection[Role] = SELLERS
     # The name of the page that has the whole list, with any query string after it.
     see_all: str = ""
-
-
-def first_of(rows: QuerySet[Any]) -> Shown[Any]:
-    """The rest are counted only if there may be any."""
-    first = list(rows[:MOST_SHOWN])
-    return Shown(first, rows.count() - MOST_SHOWN if len(first) == MOST_SHOWN else 0)

@@ -9,6 +9,7 @@ from django.db import models
 
 from workshop.calendar import Calendar
 from workshop.models.base import Versioned, percent_field
+from workshop.prepared import Prepared
 
 LONGEST_TIME_OFF = timedelta(days=90)
 STANDARD_VAT_RATE = Decimal(20)
@@ -148,6 +149,10 @@ class Workshop(Versioned):
         verbose_name = verbose_name_plural = "shop settings"
         constraints = [models.CheckConstraint(name="one_workshop", condition=models.Q(id=1))]
 
+    @staticmethod
+    def current() -> "Workshop":
+        return _SHOP.get()
+
     @property
     def has_chosen_sizing(self) -> bool:
         return self.sizing_chosen or self.guide_only
@@ -168,7 +173,7 @@ class Workshop(Versioned):
 
     @cached_property
     def time_off(self) -> list["TimeOff"]:
-        return list(TimeOff.objects.all())
+        return _TIME_OFF()
 
     @cached_property
     def calendar(self) -> Calendar:
@@ -206,3 +211,6 @@ class TimeOff(models.Model):
     def days(self) -> list[date]:
         count = (self.last_date - self.first_date).days + 1
         return [self.first_date + timedelta(days=n) for n in range(count)]
+
+
+_SHOP, _TIME_OFF = Prepared(Workshop.objects.all()), Prepared(TimeOff.objects.all())

@@ -5,11 +5,15 @@ from collections.abc import Callable
 from notifications.transports import email, sms
 from orders.models import Event, Machine, Order
 from workshop.models import User, Workshop
+from workshop.prepared import Prepared
 
-
-def _has_recorded_cards() -> bool:
-    """A card that was imported inside its machine says nothing of the shelf."""
-    return Event.objects.filter(kind=Event.Kind.CARD, item=None).exists()
+_UNPRICED = Prepared(Machine.objects.on_sale().filter(price=None).values("pk")[:1])
+_TWO_STAFF = Prepared(User.objects.values("pk")[:2])
+# A card that was imported inside its machine says nothing of the shelf.
+_RECORDED_CARD = Prepared(
+    Event.objects.filter(kind=Event.Kind.CARD, item=None).order_by().values("pk")[:1]
+)
+_AN_ORDER = Prepared(Order.objects.order_by().values("pk")[:1])
 
 
 _IS_DONE: dict[str, Callable[[Workshop], object]] = {
@@ -17,10 +21,10 @@ _IS_DONE: dict[str, Callable[[Workshop], object]] = {
     "email": lambda shop: email.is_set_up(),
     "sms": lambda shop: sms.is_set_up(),
     "sizing": lambda shop: shop.has_chosen_sizing,
-    "prices": lambda shop: not Machine.objects.on_sale().filter(price=None).exists(),
-    "staff": lambda shop: User.objects.count() > 1,
-    "cards": lambda shop: _has_recorded_cards(),
-    "order": lambda shop: Order.objects.exists(),
+    "prices": lambda shop: not _UNPRICED(),
+    "staff": lambda shop: len(_TWO_STAFF()) > 1,
+    "cards": lambda shop: _RECORDED_CARD(),
+    "order": lambda shop: _AN_ORDER(),
 }
 STEPS = tuple(_IS_DONE)
 

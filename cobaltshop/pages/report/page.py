@@ -18,7 +18,7 @@ def report_page(request: HttpRequest) -> HttpResponse:
     days = PERIODS.get(request.GET.get("days", ""), 90)
     now = timezone.now()
     since = now - timedelta(days=days)
-    charts = [*report(since, now, Workshop.objects.get().calendar), *sales_report(since, now)]
+    charts = [*report(since, now, Workshop.current().calendar), *sales_report(since, now)]
     return site.show(
         request,
         "pages/report.html",

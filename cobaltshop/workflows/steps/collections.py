@@ -35,7 +35,7 @@ def _first_ready(build: Build, now: datetime) -> datetime:
 
 @step
 def announce(order_id: int, now: datetime) -> None:
-    order = records.orders().get(pk=order_id)
+    order = records.order(order_id)
     earlier = order.messages.filter(kind=Message.Kind.READY)
     about = Message(kind=Message.Kind.READY, cause=f"{order.pk}:{earlier.count()}", order=order)
     outbox.withdraw(earlier.filter(status=Message.Status.PENDING))

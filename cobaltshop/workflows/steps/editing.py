@@ -11,7 +11,7 @@ from workshop.errors import Refused
 
 @step
 def edit_order(order_id: int, act: Act) -> Order:
-    order = records.orders().get(pk=order_id)
+    order = records.order(order_id)
     _begin(order, order, act)
     return order
 
@@ -19,7 +19,7 @@ def edit_order(order_id: int, act: Act) -> Order:
 @step
 def edit_invoice(order_id: int, act: Act) -> Order:
     """Unlike `edit_order`, this allows an erased customer's order, whose accounts must balance."""
-    order = records.orders().get(pk=order_id)
+    order = records.order(order_id)
     workshop_services.start_edit(order, act.version)
     current_changes().edited_order_ids.add(order.pk)
     return order

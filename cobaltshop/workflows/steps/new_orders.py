@@ -24,6 +24,9 @@ from sizing.assessor import Assessor
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Refused
+from workshop.prepared import Prepared
+
+_ENQUIRIES = Prepared(Call.objects.open().filter(reason=Call.Reason.ENQUIRY, order=None))
 
 
 @step
@@ -47,7 +50,7 @@ def place(
     is_past: bool = False,
 ) -> list[Order]:
     """Every new order is stored here, whichever way it came in. Past sales raise no calls."""
-    shop, machines = locked_shop(), {machine.slug: machine for machine in Machine.objects.all()}
+    shop, machines = locked_shop(), {machine.slug: machine for machine in Machine.catalogue()}
     assessor = assessor or Assessor(shop, machines.values())
     placed, find = (
         order_services.draft_orders(arrivals, shop.vat_rate, act.now),
@@ -85,7 +88,7 @@ def place(
 
 def _close_enquiries(placed: Sequence[Order], now: datetime) -> None:
     """Someone who asked for a call and has since ordered, by any means, is not waiting for one."""
-    for call in Call.objects.open().filter(reason=Call.Reason.ENQUIRY, order=None):
+    for call in _ENQUIRIES():
         enquirer = Contact(call.name, call.email, call.phone)
         later = (order for order in placed if order.placed_at >= call.raised_at)
         if order := next((o for o in later if made_the_enquiry(enquirer, o.contact)), None):

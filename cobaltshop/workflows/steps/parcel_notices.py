@@ -55,7 +55,7 @@ def announce_undone_dispatch(build: Build, shipment: Shipment | None, now: datet
 
 def _resend_withdrawn_news(build: Build, now: datetime) -> None:
     """A confirmation or a date may have been withdrawn, because the machine seemed to have left."""
-    order, shop = records.orders().get(pk=build.item.order_id), locked_shop()
+    order, shop = records.order(build.item.order_id), locked_shop()
     about = Message(cause=f"undone:{build.pk}:{build.item.version}", order=order)
     about.recipient = order.email or order.phone
     confirmations = order.messages.filter(kind=Kind.CONFIRMED)

@@ -53,7 +53,7 @@ def add_mapped(
     sale: WebshopOrder, left_off: Sequence[Line], act: Act
 ) -> tuple[list[str], list[Line]]:
     """Adds those that now mean machines or extras. Returns notes, and the lines still unknown."""
-    builder, order = sale.request_builder, records.orders().get(pk=sale.orders[-1].pk)
+    builder, order = sale.request_builder, records.order(sale.orders[-1].pk)
     unknown = [line for line in left_off if line.code not in builder.skus]
     mapped = [line for line in left_off if builder.is_built(line)]
     machines = [line for line in mapped if line.code not in builder.extras]
@@ -65,7 +65,7 @@ def add_mapped(
     _add_machines(sale, edit_order(order.pk, act), machines, act)
     notes = _add_extras(sale, order, [line for line in mapped if line not in machines], act)
     _correct_notes(sale, order, {line.code for line in mapped}, act)
-    webshop_sync.record_payment(sale, records.orders().get(pk=order.pk), act)
+    webshop_sync.record_payment(sale, records.order(order.pk), act)
     if machines:
         notes += webshop_extras.guesses(order.pk, set(extras.counts(sale.request["items"])))
     return list(dict.fromkeys(notes)), unknown

@@ -51,7 +51,7 @@ def _follow_prices(
     """A price that staff have changed stays."""
     old, new = ({e["sku"]: e.get("price") for e in extras.listed(r)} for r in (previous, latest))
     moved = {(sku, old[sku]): new[sku] for sku in old.keys() & new.keys() if old[sku] != new[sku]}
-    for item in records.items_in_shop(records.orders().get(pk=order_id)) if moved else []:
+    for item in records.items_in_shop(records.order(order_id)) if moved else []:
         repriced = [
             {"sku": each["sku"], "price": moved.get((each["sku"], each["price"]))}
             for each in item.extras
@@ -71,7 +71,7 @@ def match(
     leaving: Sequence[OrderItem] = (),
 ) -> list[str]:
     """Adds and removes extras until the order has those wanted. Returns notes for staff."""
-    order = records.orders().get(pk=order_id)
+    order = records.order(order_id)
     staying = [item for item in records.uncancelled_items(order) if item not in leaving]
     ours = Counter(sku for item in staying for sku in item.extra_skus)
     plans = {i: list(map(ExtraDraft, i.extra_skus)) for i in staying if records.is_in_shop(i)}
@@ -111,7 +111,7 @@ def guesses(order_id: int, skus: set[str]) -> list[str]:
     """Notes about those of these extras that the order's machines do not share equally."""
     if not skus:
         return []
-    items = records.uncancelled_items(records.orders().get(pk=order_id))
+    items = records.uncancelled_items(records.order(order_id))
     names = {extra.sku: extra.name for item in items for extra in item.sold_extras}
     return [
         f"The web shop does not say which machine is to have the extra '{name}', so that was "

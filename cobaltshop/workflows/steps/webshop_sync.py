@@ -44,7 +44,7 @@ Request = dict[str, Any]
 
 @step
 def sync_payment(sale: WebshopOrder, order_id: int, act: Act, *, is_news: bool) -> None:
-    order = records.orders().get(pk=order_id)
+    order = records.order(order_id)
     # The stored status is not updated until the use case ends, and edits may have come first.
     is_unconfirmed = order_status.status_of(order) == Order.Status.RECEIVED
     if is_news or sale.amount_paid_changed:
@@ -215,7 +215,7 @@ def _sync_models(
             "in the web shop",
             act,
         )
-    order = records.orders().get(pk=order.pk)
+    order = records.order(order.pk)
     surplus = list(_surplus(order, (before - after) & (ours - after), latest))
     _cancel_or_call(order, surplus, "Taken off the order in the web shop", act)
     return surplus

@@ -5,7 +5,8 @@ from base64 import b64decode
 import pytest
 from django.utils import timezone
 
-from cobaltshop.admin.site import MENU, site
+from cobaltshop.admin.menu import MENU
+from cobaltshop.admin.site import site
 from cobaltshop.api.urls import router
 from cobaltshop.registry.actions import ACTION_SETS
 from cobaltshop.workflows import calls, correspondence, privacy

@@ -55,7 +55,7 @@ def test_what_cannot_be_sent_is_refused_and_not_recorded(shop, twilio):
 
 def test_staff_add_calls_that_wait_for_their_day(shop, api):
     def due():
-        on_today, _ = call_lists.most_urgent(10, timezone.now())
+        on_today, _ = call_lists.for_today(timezone.now())
         in_email = call_lists.for_morning_email(Workshop.objects.get(), timezone.localdate())
         assert on_today == in_email
         return [call.script for group in on_today for call in group]

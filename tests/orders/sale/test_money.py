@@ -117,7 +117,7 @@ def test_a_payment_outlasts_changes_to_the_total(shop, owner):
     is_paid, shown = has()
     assert is_paid
     assert "which is £300.00 too much" in shown
-    assert "Refund £300.00" in words(owner.get("/admin/invoicing/"))
+    assert "Refund £300.00" in words(owner.get("/admin/invoicing/owed/"))
     press("Record invoice or payment", open_action(owner, order, "invoice"), paid="on")
     assert (fresh(order).paid_amount, fresh(order).is_out_of_balance) == (4200, False)
 
@@ -131,7 +131,7 @@ def test_a_cancelled_order_is_listed_until_it_is_refunded_and_its_invoice_correc
     )
     orders.cancel_order(order.pk, shop.act, reason="The grant fell through")
     press(label, open_action(owner, order, "invoice"), paid_amount="0")
-    assert "invoice INV-1, for £4,200.00" in words(owner.get("/admin/invoicing/"))
+    assert "invoice INV-1, for £4,200.00" in words(owner.get("/admin/invoicing/owed/"))
     press(label, open_action(owner, order, "invoice"), invoice_corrected="on")
     assert not fresh(order).is_out_of_balance
 

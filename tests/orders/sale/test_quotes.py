@@ -5,13 +5,14 @@ import pytest
 from django.utils import timezone
 
 from builds.models import Build
-from cobaltshop.pages.today import Today
 from cobaltshop.selectors import records, search
 from cobaltshop.workflows import catalogue, money, orders, placing, quotes, sizing
 from harness.samples import COBALT, MAX, UNDERSIZED
 from notifications.models import Call
+from notifications.panels import CALLS
 from orders.drafts import Contact, ItemDraft
 from orders.models import Extra, Quote
+from orders.panels import ACCEPTED_QUOTES, TO_CONFIRM
 from stock.models import Card
 from tests.orders.sale.selling import (
     WITH_SSD,
@@ -26,6 +27,7 @@ from tests.orders.sale.selling import (
 from tests.support.forms import form_with, press
 from tests.support.pages import page, words
 from tests.support.shop import fresh, messages, open_calls
+from workshop.declarations.panel import Day
 from workshop.errors import Invalid, Refused
 from workshop.models import Workshop
 
@@ -39,8 +41,8 @@ def state(order):
     return quote.state(today)
 
 
-def today():
-    return Today(Workshop.objects.get(), timezone.now())
+def on_today(panel):
+    return panel.query(Day(Workshop.objects.get(), timezone.now())).rows
 
 
 def test_a_quote_takes_no_card_promises_no_date_and_is_not_an_order_to_confirm(shop):
@@ -48,7 +50,7 @@ def test_a_quote_takes_no_card_promises_no_date_and_is_not_an_order_to_confirm(s
     order = quoted(shop)
     assert (order.status, state(order)) == ("quoted", "open")
     assert (Build.objects.count(), Card.objects.get().status) == (0, "free")
-    assert today().unconfirmed.rows == []
+    assert on_today(TO_CONFIRM) == []
     with pytest.raises(Refused, match="Accept its quote"):
         placing.confirm_order(order.pk, shop.act)
 
@@ -229,9 +231,9 @@ def test_only_what_the_customer_was_sent_can_be_accepted(shop, change):
 
 def test_kevin_is_asked_to_chase_it_a_week_later_and_not_before(shop):
     quoted(shop)
-    assert (open_calls(), today().calls.rows) == (["quote"], [])
+    assert (open_calls(), on_today(CALLS)) == (["quote"], [])
     shop.go_to(2027, 3, 8, 9)
-    [[call]] = today().calls.rows
+    [[call]] = on_today(CALLS)
     assert "last day of Wednesday 31 March" in call.script
 
 
@@ -249,7 +251,7 @@ def test_the_customer_accepts_on_their_page_which_asks_sales_to_confirm(shop, cl
     assert "under purchase order PO-1" in words(form.press("Accept the quote"))
     assert (fresh(order).status, fresh(order).po_number) == ("quoted", "PO-1")
     assert (open_calls(), len(messages("call"))) == (["quote_accepted"], 1)
-    assert [quote.order for quote in today().accepted_quotes.rows] == [order]
+    assert [quote.order for quote in on_today(ACCEPTED_QUOTES)] == [order]
     assert sum("accepted on their page" in event for event in history(order)) == 1
 
     press("Save", client.get(order.tracking_path), po_number="PO-2")

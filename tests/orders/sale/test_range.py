@@ -126,7 +126,7 @@ def test_an_order_assessed_before_a_model_was_added_still_opens(shop, owner):
     order = shop.order()
     add_model(shop, "Third", 192)
     assert "is the machine for this job" in words(
-        owner.get(f"/admin/orders/order/{order.pk}/change/")
+        owner.get(f"/admin/orders/order/{order.pk}/change/?open=machine-1")
     )
 
 

@@ -50,7 +50,7 @@ def test_the_owner_goes_from_today_to_the_missing_machines(web, owner, sku):
     for path in ("", f"orders/order/{order.pk}/change/"):
         assert "Not on the order yet: 2 x Cobalt Max" in words(owner.get(f"/admin/{path}"))
     inbox = owner.get(f"/admin/orders/webhook/{Webhook.objects.get().pk}/change/")
-    form = owner.get(html.unescape(re.search(r'href="([^"]+)">Map this SKU', inbox.text)[1]))
+    form = owner.get(html.unescape(re.search(r'href="([^"]+)">\s*Map this SKU', inbox.text)[1]))
     assert "Choose a machine" in words(press("Map a SKU", form))
     press("Map a SKU", form, machine="cobalt-max")
 

@@ -34,7 +34,7 @@ def test_advice_counts_sales_confirmed_machines_and_open_quotes(shop, api, owner
         [None, 1, 0, 3, 1, 8, True],
         ["KIT", 9, 4, 4, 2, 3, False],
     ]
-    assert "64GB kit" in owner.get("/admin/stock/").text
+    assert "64GB kit" in owner.get("/admin/stock/buying/").text
     assert "64GB kit" not in owner.get("/admin/").text
     shop.order(MAX)
     assert "64GB kit" in owner.get("/admin/").text

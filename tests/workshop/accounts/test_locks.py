@@ -32,7 +32,7 @@ def test_changing_the_name_each_time_is_stopped_too(shop, owner):
     replies = [sign_in("wrong", name=f"name{n}").status_code for n in range(22)]
     assert (replies, AccessAttempt.objects.count()) == ([200] * 20 + [429] * 2, 20)
     assert (sign_in().status_code, is_in(sign_in(address="192.0.2.2"))) == (429, True)
-    assert "Everyone from 192.0.2.1" in words(owner.get("/admin/settings/"))
+    assert "Everyone from 192.0.2.1" in words(owner.get("/admin/settings/staff/"))
     shop.wait(minutes=16)
     assert is_in(sign_in())
 
@@ -56,7 +56,7 @@ def test_the_owner_sees_a_lock_and_clears_it(owner):
     lock_out()
     for _ in range(5):
         sign_in("wrong", name="typed my password here")
-    page = words(owner.get("/admin/settings/"))
+    page = words(owner.get("/admin/settings/staff/"))
     assert "kevin, An unknown name from 192.0.2.1" in page
     cleared = owner.post(
         f"/admin/do/accessattempt/{AccessAttempt.objects.last().pk}/clear/", follow=True

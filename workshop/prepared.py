@@ -1,0 +1,81 @@
+"""Queries whose SQL is written once, for the few that run on every page or in every replan.
+
+Django writes a query's SQL each time that it runs, and for a few wide rows that takes longer than
+fetching them. This is the only file that reaches into the ORM to avoid that.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Aggregate, Expression, Model, QuerySet, Value
+
+R = TypeVar("R")
+
+
+class Given(Expression):
+    """Stands for a value that is read from a prepared query's argument, each time that it runs."""
+
+    def __init__(self, read: Callable[[Any], object] = lambda argument: argument) -> None:
+        super().__init__()
+        self.read = read
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+    def value(self, argument: object, compiler: Any) -> object:
+        _, params = compiler.compile(Value(self.read(argument)))
+        return next(iter(params), None)
+
+
+class Prepared(Generic[R]):
+    """Make it once, at the top of a module. Whatever differs between runs must be a `Given`."""
+
+    def __init__(self, queryset: QuerySet[Any, R]) -> None:
+        self._queryset = queryset
+
+    @cached_property
+    def _written(self) -> tuple[Any, str, Sequence[object]]:
+        compiler = self._queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
+        return compiler, *compiler.as_sql()
+
+    def __call__(self, argument: object = None) -> list[R]:
+        written, sql, params = self._written
+        compiler = copy(written)
+        # Each thread has a connection of its own.
+        compiler.connection = connections[DEFAULT_DB_ALIAS]
+        values = [p.value(argument, compiler) if isinstance(p, Given) else p for p in params]
+        compiler.as_sql = lambda: (sql, values)
+        queryset: Any = self._queryset.all()
+        queryset.query.get_compiler = lambda *args, **kwargs: compiler
+        return list(queryset)
+
+    def get(self, argument: object = None) -> R:
+        for row in self(argument):
+            return row
+        model = self._queryset.model
+        raise model.DoesNotExist(f"{model.__name__} matching query does not exist.")
+
+    def prefetch(self, owners: Sequence[Model], name: str, argument: object = None) -> None:
+        """As `prefetch_related_objects` does, it makes the rows each owner's `name.all()`."""
+        if not owners:
+            return
+        key, by_owner = getattr(owners[0], name).field, defaultdict(list)
+        for row in self(argument):
+            by_owner[getattr(row, key.attname)].append(row)
+        for owner in owners:
+            own = getattr(owner, name).get_queryset()
+            own._result_cache, own._prefetch_done = by_owner[owner.pk], True
+            for row in by_owner[owner.pk]:
+                key.set_cached_value(row, owner)
+            vars(owner).setdefault("_prefetched_objects_cache", {})[name] = own
+
+
+def totals(queryset: QuerySet[Any], *aggregates: Aggregate) -> Prepared[tuple[Any, ...]]:
+    """Its one row is what `queryset.aggregate` would give."""
+    named = {f"total_{n}": each for n, each in enumerate(aggregates)}
+    # Grouping by a constant puts every row in one group.
+    return Prepared(queryset.order_by().values(all=Value(1)).annotate(**named).values_list(*named))
