@@ -20,8 +20,9 @@ _TO_DO = (
 )
 _JOBS = Rows(_TO_DO)
 _CAN_GO_ON = Prepared(_TO_DO.exclude(stage=Stage.STRESS_TEST, planned_test_at__gt=NOW)[:1])
+_PACKING_CAN_GO_ON = (Build.Blocker.UNPACKED, Build.Blocker.CALL, Build.Blocker.PAYMENT)
 _TO_PACK = Prepared(
-    records.builds_for_rows().filter(blocker=Build.Blocker.UNPACKED, stage=Stage.FINAL_CHECK)[:1]
+    records.builds_for_rows().filter(blocker__in=_PACKING_CAN_GO_ON, stage=Stage.FINAL_CHECK)[:1]
 )
 _ON_TEST = Prepared(records.builds_for_rows().filter(place=Build.Place.ON_TEST))
 

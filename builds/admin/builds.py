@@ -44,7 +44,8 @@ class BuildAdmin(ExportableAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Build]:
         on_a_bench = StressTest.objects.filter(build__stage=Stage.STRESS_TEST)
-        return records.all_builds_for_rows().prefetch_related(Prefetch("tests", on_a_bench))
+        tests = Prefetch("tests", on_a_bench)
+        return records.all_builds_for_rows().prefetch_related(tests, "shipped_card")
 
     def get_object(self, request: HttpRequest, object_id: str, *args: Any) -> Build | None:
         return records.builds_with_checks().filter(pk=whole_number(object_id)).first()

@@ -150,3 +150,11 @@ def test_anyone_can_say_who_is_off_and_must_say_whether_the_shop_is_closed(
     assert "Say whether one builder is off" in builder.post(form.wsgi_request.path, days).text
     builder.post(form.wsgi_request.path, days | {"whole_shop": who})
     assert said in sections(builder)["Workshop"]
+
+
+def test_a_machine_can_be_packed_while_it_waits_for_its_call(shop, staff_as):
+    shop.build(at=Stage.FINAL_CHECK, postcode="ZE1 0AA")
+    shop.go_to(2027, 3, 4, 10), shop.sweep("dates")
+    seen = sections(staff_as("builder"))
+    assert "must be rung first Mark as checked and packed" in seen["Leaving today"]
+    assert "Mark as checked and packed" in seen["Next job"]

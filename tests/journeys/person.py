@@ -20,9 +20,6 @@ class Person:
         self.page.locator(f"#machine-{position} summary.btn").click()
         return f"#machine-{position}"
 
-    def more(self):
-        self.page.get_by_text("More", exact=True).click()
-
     def find(self, typed):
         self.page.get_by_label("Find an order").fill(typed)
         self.page.keyboard.press("Enter")

@@ -67,7 +67,6 @@ def _quote_and_revise(kevin):
     kevin.press("Change extras or note")
     kevin.sees("The order has changed since this quote was sent")
     kevin.press("Send a revised quote")
-    kevin.more()
     kevin.do("Change discount, carriage or VAT", {"Discount, %": "5"})
     kevin.press("Send a revised quote")
     order = Order.objects.get()

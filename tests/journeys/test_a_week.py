@@ -66,7 +66,7 @@ def test_a_week_in_the_shop(shop, sign_in, visit):
     customer_reads(1, "Cobalt Max (1 of 2)", "In the build queue", "Promised by Monday 8 March")
     expect(customer.locator(".notice")).to_have_count(0)
     builder.go("Today")
-    builder.do("Start assembly")
+    builder.press("Start assembly", "section:has-text('Next job')")
     customer_reads(1, "Being built")
 
     # Tuesday: the first card is faulty, and the delivery comes two short.
@@ -108,8 +108,9 @@ def test_a_week_in_the_shop(shop, sign_in, visit):
     # Monday: it passes, and leaves once Kevin has agreed the ferry.
     shop.go_to(2027, 3, 8, 10)
     builder.go("Today")
-    builder.do("Enter result", {"Result": "Passed"})
-    builder.do("Mark as checked and packed")
+    next_job = "section:has-text('Next job')"
+    builder.do("Enter result", {"Result": "Passed"}, next_job)
+    builder.press("Mark as checked and packed", next_job)
     customer_reads(1, "Packed and waiting for the courier")
     builder.do("Dispatch", {"Carrier": "UPS", "Tracking number": "1Z5R89390357567127"})
     builder.sees("not UK mainland")

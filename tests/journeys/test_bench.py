@@ -59,7 +59,7 @@ def test_a_clean_day_passes_with_nobody_typing_and_earns_a_certificate(shop, bui
     [email] = messages("dispatched", channel="email")
     certificate = client.get(re.search(r"\S+/certificate/1/", email.body)[0]).text
     for fact in (build.card.serial, output.UUID, "4 x 32GB DDR5 at 3600", "peak 571W"):
-        assert fact in certificate
+        assert fact in " ".join(certificate.split())
     assert re.search(r"24 h [01]\d min", certificate)
     assert "by hand" not in certificate + email.body
 
