@@ -8,16 +8,32 @@ from typing import NamedTuple
 from workshop.errors import Invalid
 from workshop.text import clean_line, without_scanner_marks
 
-CARRIERS = {
-    "dpd": "DPD",
-    "parcelforce": "Parcelforce",
-    "royal-mail": "Royal Mail",
-    "ups": "UPS",
-    "dhl": "DHL Express",
-    "fedex": "FedEx",
-    "other": "Another courier",
+
+class Courier(NamedTuple):
+    name: str
+    name_in_shopify: str
+    tracking_url: str
+
+
+# WooCommerce knows each of them by its key.
+COURIERS = {
+    "dpd": Courier("DPD", "DPD UK", "https://www.dpd.co.uk/apps/tracking/?reference={n}"),
+    "parcelforce": Courier(
+        "Parcelforce", "Parcelforce", "https://www.parcelforce.com/track-trace?trackNumber={n}"
+    ),
+    "royal-mail": Courier(
+        "Royal Mail",
+        "Royal Mail",
+        "https://www.royalmail.com/track-your-item#/tracking-results/{n}",
+    ),
+    "ups": Courier("UPS", "UPS", "https://www.ups.com/track?loc=en_GB&tracknum={n}"),
+    "dhl": Courier(
+        "DHL Express", "DHL Express", "https://www.dhl.com/gb-en/home/tracking.html?tracking-id={n}"
+    ),
+    "fedex": Courier("FedEx", "FedEx", "https://www.fedex.com/fedextrack/?trknbr={n}"),
 }
 OTHER = "other"
+CARRIERS = {key: courier.name for key, courier in COURIERS.items()} | {OTHER: "Another courier"}
 LONGEST_NAME = 30
 DPD_DIGITS = 14
 

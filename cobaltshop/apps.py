@@ -12,5 +12,5 @@ class CobaltshopConfig(AppConfig):
         # By name, because these import models, which are not loaded when this module is.
         deployment = import_string("cobaltshop.checks.deployment")
         checks.register(deployment, checks.Tags.security, deploy=True)
-        on_save = import_string("workshop.sign_in_services.clear_locks_on_new_password")
+        on_save = import_string("workshop.services.sign_ins.clear_locks_on_new_password")
         post_save.connect(on_save, sender=settings.AUTH_USER_MODEL)

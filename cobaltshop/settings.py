@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
+from builds.carriers import COURIERS
 from cobaltshop.environment import (
     data_dir,
     database,
@@ -206,15 +207,8 @@ WOOCOMMERCE_SECRET = setting("WOOCOMMERCE_SECRET")
 
 # Couriers change their sites, so each link can be replaced: TRACKING_URL_ROYAL_MAIL and so on.
 TRACKING_URLS = {
-    carrier: setting(f"TRACKING_URL_{carrier.upper().replace('-', '_')}", default)
-    for carrier, default in {
-        "dpd": "https://www.dpd.co.uk/apps/tracking/?reference={n}",
-        "parcelforce": "https://www.parcelforce.com/track-trace?trackNumber={n}",
-        "royal-mail": "https://www.royalmail.com/track-your-item#/tracking-results/{n}",
-        "ups": "https://www.ups.com/track?loc=en_GB&tracknum={n}",
-        "dhl": "https://www.dhl.com/gb-en/home/tracking.html?tracking-id={n}",
-        "fedex": "https://www.fedex.com/fedextrack/?trknbr={n}",
-    }.items()
+    carrier: setting(f"TRACKING_URL_{carrier.upper().replace('-', '_')}", courier.tracking_url)
+    for carrier, courier in COURIERS.items()
 }
 
 # Celery

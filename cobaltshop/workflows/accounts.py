@@ -14,14 +14,15 @@ from notifications.models import Message
 from notifications.services import outbox
 from notifications.transports import email
 from notifications.transports.errors import TransportError
-from orders import event_log
 from orders.models import Event
-from workshop import limits, sign_in_services
+from orders.services import event_log
+from workshop import limits
 from workshop import messages as workshop_messages
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused
 from workshop.models import User, Workshop
+from workshop.services import sign_ins
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +37,8 @@ def turn_on_two_factor(user_id: int, act: Act, *, key: str, code: str, session: 
     user = User.objects.get(pk=user_id)
     if user.has_two_factor:
         raise Invalid({"code": "Two-factor sign-in has just been set up. Reload this page."})
-    sign_in_services.add_authenticator(user, key, code)
-    sign_in_services.sign_out([user], but_session=session)
+    sign_ins.add_authenticator(user, key, code)
+    sign_ins.sign_out([user], but_session=session)
     _record(act, f"{user} set up two-factor sign-in.")
 
 
@@ -46,7 +47,7 @@ def turn_off_two_factor(user_id: int, act: Act) -> None:
     if locked_shop().require_two_factor:
         raise Refused(TWO_FACTOR_REQUIRED)
     user = User.objects.get(pk=user_id)
-    sign_in_services.remove_two_factor(user)
+    sign_ins.remove_two_factor(user)
     _record(act, f"{user} turned off two-factor sign-in.")
 
 
@@ -54,22 +55,22 @@ def turn_off_two_factor(user_id: int, act: Act) -> None:
 def reset_two_factor(user_id: int, act: Act) -> None:
     """For a lost phone, which may still be signed in."""
     user = User.objects.get(pk=user_id)
-    sign_in_services.remove_two_factor(user)
-    sign_in_services.sign_out([user])
+    sign_ins.remove_two_factor(user)
+    sign_ins.sign_out([user])
     _record(act, f"{user}'s two-factor sign-in was reset.")
 
 
 @use_case_without_replan
 def replace_recovery_codes(user_id: int, act: Act) -> None:
     user = User.objects.get(pk=user_id)
-    sign_in_services.replace_recovery_codes(user)
+    sign_ins.replace_recovery_codes(user)
     _record(act, f"{user} made new recovery codes.")
 
 
 @use_case_without_replan
 def check_code(user_id: int, act: Act, *, code: str) -> str:
     """Returns why the code is refused, if it is. To raise would roll back the count of failures."""
-    return sign_in_services.why_code_is_refused(User.objects.get(pk=user_id), code, act.now)
+    return sign_ins.why_code_is_refused(User.objects.get(pk=user_id), code, act.now)
 
 
 @use_case_without_replan
@@ -81,7 +82,7 @@ def change_email(user_id: int, act: Act, *, address: str) -> None:
 
 @use_case_without_replan
 def clear_lock(attempt_id: int, act: Act) -> None:
-    sign_in_services.clear_locks(ip_address=AccessAttempt.objects.get(pk=attempt_id).ip_address)
+    sign_ins.clear_locks(ip_address=AccessAttempt.objects.get(pk=attempt_id).ip_address)
     _record(act, "A sign-in lock was cleared.")
 
 
@@ -94,9 +95,9 @@ def recover_account(username: str, act: Act) -> str:
     if not user.is_active:
         raise Refused(f"{user}'s account is switched off. An owner can switch it on in Settings.")
     workshop_services.set_password(user, password := secrets.token_urlsafe(12))
-    sign_in_services.remove_two_factor(user)
+    sign_ins.remove_two_factor(user)
     # Their address may be locked by the other names that they tried.
-    sign_in_services.clear_locks()
+    sign_ins.clear_locks()
     _record(act, f"{user}'s account was recovered, with a new password and no second factor.")
     return password
 
@@ -122,7 +123,7 @@ def _send(message: Message) -> None:
 @use_case_without_replan
 def note_new_password(user_id: int, act: Act, *, address: str) -> None:
     """Their address may be locked by the other names that they tried."""
-    sign_in_services.clear_locks(ip_address=address)
+    sign_ins.clear_locks(ip_address=address)
     _record(act, f"{User.objects.get(pk=user_id)} chose a new password through an emailed link.")
 
 

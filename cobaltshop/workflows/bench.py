@@ -27,8 +27,8 @@ from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case
 from notifications.models import Message
 from notifications.services import outbox
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from stock import services as stock_services
 from stock.models import Card
 from workshop import services as workshop_services

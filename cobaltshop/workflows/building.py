@@ -13,8 +13,8 @@ from cobaltshop.selectors.parts import counted_part
 from cobaltshop.workflows.steps import cards, check_records, parts, promises, shipments
 from cobaltshop.workflows.steps.editing import edit_build, edit_order
 from cobaltshop.workflows.use_case import use_case
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from returns import rules as return_rules
 from stock import services as stock_services
 from stock.models import Card

@@ -12,9 +12,9 @@ from notifications import messages as notification_messages
 from notifications.models import Call, Message
 from notifications.queries import call_lists, call_rules
 from notifications.services import calls, outbox
-from orders import event_log
 from orders.drafts import Contact
 from orders.models import Event
+from orders.services import event_log
 from sizing.assessor import Assessor
 from sizing.workload import Workload
 from workshop import services as workshop_services

@@ -11,9 +11,10 @@ from builds.stages import Stage
 from cobaltshop.selectors.parts import counted_part
 from cobaltshop.workflows.steps import summaries
 from cobaltshop.workflows.use_case import use_case
-from orders import event_log, model_rules
+from orders import model_rules
 from orders.models import Event, Extra, Machine, OrderItem
-from stock import ledger
+from orders.services import event_log
+from stock.services import ledger
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid

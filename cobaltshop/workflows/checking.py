@@ -14,8 +14,8 @@ from cobaltshop.workflows.steps.check_records import record_memory_check
 from cobaltshop.workflows.steps.editing import edit_build
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused
 

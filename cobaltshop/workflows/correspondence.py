@@ -11,9 +11,9 @@ from notifications import messages as notification_messages
 from notifications.models import Call, Message
 from notifications.queries import call_rules
 from notifications.services import calls, outbox
-from orders import event_log
 from orders.drafts import Contact
 from orders.models import Event, Order
+from orders.services import event_log
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused
 

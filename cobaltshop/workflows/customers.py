@@ -2,8 +2,8 @@
 
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import customers, event_log
 from orders.models import Customer, Event
+from orders.services import customers, event_log
 from workshop.acts import Act
 from workshop.errors import Invalid
 

@@ -11,11 +11,11 @@ from cobaltshop.workflows.steps import extras as extra_steps
 from cobaltshop.workflows.steps import new_orders
 from cobaltshop.workflows.steps.editing import edit_build, edit_item, edit_order
 from cobaltshop.workflows.use_case import use_case
-from orders import event_log
 from orders.drafts import ExtraDraft
 from orders.extras import sku_reader
 from orders.limits import MOST_EXTRAS
 from orders.models import Event, OrderItem
+from orders.services import event_log
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid

@@ -10,12 +10,13 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import payments
 from cobaltshop.workflows.steps.editing import edit_invoice, edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import event_log, rules
+from orders import rules
 from orders import services as order_services
 from orders.models import Event, Order
 from orders.pricing import NOTHING
 from orders.queries.balances import balance_of
 from orders.queries.sales import Period, batches, sales_in
+from orders.services import event_log
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid

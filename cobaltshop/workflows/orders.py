@@ -11,10 +11,11 @@ from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.models import Message
 from notifications.queries import link_requests
 from notifications.queries.link_requests import LinkRequest
-from orders import event_log, rules
+from orders import rules
 from orders.drafts import Address, Contact
 from orders.models import Event, Order
 from orders.postcodes import Zone
+from orders.services import event_log
 from workshop import limits
 from workshop import services as workshop_services
 from workshop.acts import Act

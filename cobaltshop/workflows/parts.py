@@ -5,11 +5,11 @@ from typing import Any
 
 from cobaltshop.workflows.steps import promises
 from cobaltshop.workflows.use_case import use_case
-from orders import event_log
 from orders.models import Event
-from stock import ledger
+from orders.services import event_log
 from stock import services as stock_services
 from stock.models import Delivery, LedgerEntry, Part
+from stock.services import ledger
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused

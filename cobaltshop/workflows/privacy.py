@@ -6,15 +6,15 @@ from builds.services import erasure as build_erasure
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
 from notifications.services import erasure as message_erasure
-from orders import erasure as order_erasure
-from orders import event_log, inbox
 from orders.models import Customer, Event, Webhook
 from orders.queries.personal_data import PersonalData
+from orders.services import erasure as order_erasure
+from orders.services import event_log, inbox
 from returns import services as return_services
 from shipping.services import shipments
-from sizing import erasure as sizing_erasure
 from sizing.assessor import Assessor
-from stock import erasure as stock_erasure
+from sizing.services import erasure as sizing_erasure
+from stock.services import erasure as stock_erasure
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Refused

@@ -11,9 +11,10 @@ from cobaltshop.workflows.use_case import use_case
 from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import event_log, quoting, rules
+from orders import rules
 from orders.models import Event, Order, Quote
 from orders.queries import quote_document, quote_rules
+from orders.services import event_log, quoting
 from workshop.acts import Act
 from workshop.calendar import local_date, written
 from workshop.errors import Invalid, Refused

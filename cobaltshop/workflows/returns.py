@@ -16,9 +16,9 @@ from cobaltshop.workflows.use_case import use_case
 from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import event_log
 from orders import services as order_services
 from orders.models import Event, OrderItem
+from orders.services import event_log
 from returns import queries as return_queries
 from returns import rules as return_rules
 from returns import services

@@ -11,15 +11,15 @@ from builds.delays import Cause
 from builds.models import PassMarks
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import event_log
 from orders.models import Event, Order
 from orders.queries.webshop_orders import open_web_orders_without_workload
+from orders.services import event_log
 from workshop import services as workshop_services
-from workshop import sign_in_services
 from workshop.acts import Act
 from workshop.calendar import local_date
 from workshop.errors import Invalid
 from workshop.models import Role, TimeOff, User
+from workshop.services import sign_ins
 
 # Days off may be entered late, but an older date is a typing mistake.
 LONGEST_AGO = timedelta(days=30)
@@ -36,7 +36,7 @@ def change_settings(act: Act, *, changes: Mapping[str, object]) -> None:
     if "guide_only" in changes:
         workshop_services.apply_changes(shop, {"sizing_chosen": True})
     if changes.get("require_two_factor"):
-        sign_in_services.sign_out([user for user in User.objects.all() if not user.has_two_factor])
+        sign_ins.sign_out([user for user in User.objects.all() if not user.has_two_factor])
     if "call_web_orders_without_workload" in changes:
         current_changes().edited_order_ids.update(open_web_orders_without_workload())
     if required_payment != shop.require_payment:

@@ -8,10 +8,10 @@ from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import event_log
 from orders.drafts import Contact
 from orders.models import Event, OrderItem
 from orders.queries import order_status
+from orders.services import event_log
 from sizing import services as sizing_services
 from sizing.assessor import Assessor, catalogue_for
 from sizing.completeness import require_complete

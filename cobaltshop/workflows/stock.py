@@ -13,8 +13,8 @@ from cobaltshop.selectors.parts import counted_part
 from cobaltshop.workflows.steps import cards, claims, deliveries
 from cobaltshop.workflows.steps.editing import edit_build
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from returns import services as return_services
 from returns.models import Claim
 from stock import rules

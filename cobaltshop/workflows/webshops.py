@@ -16,10 +16,11 @@ from cobaltshop.workflows.steps import (
     webshop_sync,
 )
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import event_log, inbox, rules, webshops
+from orders import rules, webshops
 from orders.drafts import Arrival, OrderDraft
 from orders.models import Event, Extra, Machine, Order, Sku, Webhook
 from orders.queries.webshop_orders import WEB_SHOP_ACTOR, WebshopOrder, is_erased, waiting_for_sku
+from orders.services import event_log, inbox
 from orders.webshops import extras
 from orders.webshops.snapshots import Line, Payment
 from workshop import services as workshop_services

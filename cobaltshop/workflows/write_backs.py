@@ -8,8 +8,8 @@ from django.db import InterfaceError, OperationalError
 
 from cobaltshop.selectors import records
 from cobaltshop.workflows.use_case import use_case_without_replan
-from orders import event_log
 from orders.models import Event, Sku
+from orders.services import event_log
 from shipping import rules
 from shipping.clients import client_for
 from shipping.models import WriteBack

@@ -8,20 +8,13 @@ Shopify has no idempotency key for a fulfilment, and does not say who made one. 
 from collections import Counter, defaultdict
 from typing import Any
 
+from builds.carriers import COURIERS
 from shipping.webshops.lines import Unit, quantities, units_to_add
 from shipping.webshops.shopify_api import AdminApi
 from shipping.webshops.shopify_order import Order, Tracked, read_order
 from shipping.webshops.values import Fulfilment, Memory, WebshopError
 
 # Shopify follows a parcel only if its courier's name is spelt exactly like this.
-COMPANIES = {
-    "dpd": "DPD UK",
-    "parcelforce": "Parcelforce",
-    "royal-mail": "Royal Mail",
-    "ups": "UPS",
-    "dhl": "DHL Express",
-    "fedex": "FedEx",
-}
 CREATE = """
 mutation Create($fulfillment: FulfillmentInput!) {
   fulfillmentCreate(fulfillment: $fulfillment) { fulfillment { id } userErrors { message } }
@@ -148,7 +141,8 @@ def _company(wanted: Fulfilment) -> str:
     """With no tracking number, only the key tells two shipments of the same model apart."""
     if not wanted.tracking_numbers:
         return f"{wanted.courier or 'Collected'} ({wanted.key})"
-    return COMPANIES.get(wanted.carrier, wanted.courier)
+    known = COURIERS.get(wanted.carrier)
+    return known.name_in_shopify if known else wanted.courier
 
 
 def _tracking(wanted: Fulfilment) -> dict[str, Any]:

@@ -9,13 +9,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from builds.carriers import COURIERS
 from shipping.webshops.lines import Existing, Unit, machine_on_line, quantities, units_to_add
 from shipping.webshops.values import Fulfilment, Memory
 from shipping.webshops.woocommerce_api import NoRoute, RestApi, meta, meta_data
 from shipping.webshops.woocommerce_notes import sync_note, sync_status
 
 # WooCommerce has the same keys for these couriers as we do.
-PROVIDERS = {"dpd", "parcelforce", "royal-mail", "ups", "dhl", "fedex"}
 # The customer is shown any meta data whose key does not start with an underscore.
 SHIPMENT, MACHINES = "_cobaltshop_shipment", "_cobaltshop_machines"
 
@@ -95,7 +95,7 @@ def _units(
 
 
 def _meta(wanted: Fulfilment, units: list[Unit]) -> dict[str, Any]:
-    is_known = wanted.carrier in PROVIDERS
+    is_known = wanted.carrier in COURIERS
     return {
         SHIPMENT: wanted.key,
         MACHINES: str(len(wanted.machines)),

@@ -13,9 +13,9 @@ from cobaltshop.workflows import orders, steps
 from cobaltshop.workflows.steps.editing import edit_item, edit_order
 from cobaltshop.workflows.steps.locking import LockNotHeld
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
-from orders import event_log
 from orders import services as order_services
 from orders.models import Event
+from orders.services import event_log
 from stock import services as stock_services
 from tests.support.shop import builds_of, fresh, open_calls
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from builds.models import Build
 from builds.services import moves
 from cobaltshop.workflows.steps.locking import step
-from orders import event_log
 from orders.models import Event, OrderItem
+from orders.services import event_log
 from returns import queries as return_queries
 from returns.models import Return
 from stock import services as stock_services

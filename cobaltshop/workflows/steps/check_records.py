@@ -4,8 +4,8 @@ from builds.evidence.memory import MemoryVerdict
 from builds.models import Build, MemoryCheck, StressTest
 from builds.services import checks
 from cobaltshop.workflows.steps.locking import locked_shop, step
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from workshop.acts import Act
 
 

@@ -18,8 +18,8 @@ from cobaltshop.workflows.steps.locking import current_changes, locked_shop, ste
 from notifications.content import Content
 from notifications.models import Message
 from notifications.services import outbox
-from orders import event_log
 from orders.models import Event, Order
+from orders.services import event_log
 from workshop.acts import Act
 from workshop.calendar import spoken
 

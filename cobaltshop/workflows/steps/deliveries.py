@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from builds.queries.delay_notices import WAIT_BEFORE_SENDING
 from cobaltshop.workflows.steps import promises
 from cobaltshop.workflows.steps.locking import current_changes, step
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from stock.models import Delivery
 from workshop import services as workshop_services
 from workshop.acts import Act

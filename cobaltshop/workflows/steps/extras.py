@@ -8,10 +8,11 @@ from builds.stages import Stage
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import parts
 from cobaltshop.workflows.steps.locking import step
-from orders import event_log, extras
+from orders import extras
 from orders import services as order_services
 from orders.drafts import ExtraDraft
 from orders.models import Event, Extra, OrderItem
+from orders.services import event_log
 from workshop.acts import Act
 from workshop.errors import Refused
 from workshop.money import pounds

@@ -9,8 +9,8 @@ from cobaltshop.import_export.progress import SheetMachine
 from cobaltshop.selectors.parts import CountedParts
 from cobaltshop.workflows.steps import cards
 from cobaltshop.workflows.steps.locking import step
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from stock import services as stock_services
 from stock.models import Card
 from workshop.acts import Act

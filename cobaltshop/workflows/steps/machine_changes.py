@@ -9,9 +9,9 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import notices, parts
 from cobaltshop.workflows.steps.locking import locked_shop, step
 from notifications.models import Message
-from orders import event_log
 from orders import services as order_services
 from orders.models import Event, Machine, OrderItem
+from orders.services import event_log
 from sizing import services as sizing_services
 from sizing.assessor import Assessor
 from sizing.choices import Offload

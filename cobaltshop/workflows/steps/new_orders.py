@@ -13,12 +13,12 @@ from cobaltshop.workflows.steps.locking import current_changes, locked_shop, ste
 from notifications.models import Call, Message
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import event_log
 from orders import messages as order_messages
 from orders import services as order_services
 from orders.drafts import Arrival, Contact, ItemDraft
 from orders.models import Event, Extra, Machine, Order, OrderItem
 from orders.people import made_the_enquiry
+from orders.services import event_log
 from sizing import services as sizing_services
 from sizing.assessor import Assessor
 from workshop import services as workshop_services

@@ -17,11 +17,12 @@ from cobaltshop.workflows.steps import (
 )
 from cobaltshop.workflows.steps.locking import current_changes, step
 from notifications.models import Message
-from orders import customers, event_log, rules
+from orders import rules
 from orders import services as order_services
 from orders.drafts import Address, Contact, check_dates
 from orders.models import Event, Order, OrderItem, Quote
 from orders.postcodes import Zone
+from orders.services import customers, event_log
 from returns import queries as return_queries
 from returns.models import Return
 from shipping.queries import collection

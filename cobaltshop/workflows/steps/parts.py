@@ -11,8 +11,8 @@ from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import CountedParts
 from cobaltshop.workflows.steps.locking import step
 from orders.models import OrderItem
-from stock import ledger
 from stock.models import LedgerEntry
+from stock.services import ledger
 from workshop.acts import Act
 
 Kind = LedgerEntry.Kind

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps.locking import step
-from orders import event_log
 from orders import services as order_services
 from orders.models import Event, Order
 from orders.queries.balances import balance_of
+from orders.services import event_log
 from workshop.acts import Act
 from workshop.money import pounds
 

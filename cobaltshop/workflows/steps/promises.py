@@ -11,8 +11,8 @@ from cobaltshop.workflows.steps import notices
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Message
 from notifications.services import outbox
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from workshop.acts import Act
 from workshop.calendar import spoken
 

@@ -9,9 +9,9 @@ from datetime import datetime
 
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps.locking import step
-from orders import inbox
 from orders.models import Order, Sku, Webhook
 from orders.queries.webshop_orders import WebshopOrder, recent_sales
+from orders.services import inbox
 from orders.webshops.request_builder import other_goods_note
 from orders.webshops.snapshots import Payment
 

@@ -12,8 +12,8 @@ from cobaltshop.workflows.steps.locking import current_changes, locked_shop, ste
 from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import event_log
 from orders.models import Event
+from orders.services import event_log
 from workshop.acts import Act
 
 

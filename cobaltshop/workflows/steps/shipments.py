@@ -12,8 +12,8 @@ from cobaltshop.workflows.steps.locking import locked_shop, step
 from notifications.models import Call, Message
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import event_log
 from orders.models import Event, Order
+from orders.services import event_log
 from returns import rules as return_rules
 from shipping.clients import client_for
 from shipping.models import Shipment, WriteBack, shipment_of

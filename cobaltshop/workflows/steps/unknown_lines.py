@@ -12,10 +12,10 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import new_orders, order_changes, webshop_extras, webshop_sync
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import step
-from orders import inbox
 from orders.limits import MOST_MACHINES
 from orders.models import Order, Webhook
 from orders.queries.webshop_orders import WebshopOrder
+from orders.services import inbox
 from orders.webshops import extras, unknown_lines
 from orders.webshops.request_builder import other_goods_note
 from orders.webshops.snapshots import Line, Payment

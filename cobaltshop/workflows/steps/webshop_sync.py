@@ -18,7 +18,6 @@ from cobaltshop.workflows.steps.locking import current_changes, locked_shop, ste
 from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import event_log
 from orders.delivery import COLLECTION
 from orders.drafts import (
     NO_ADDRESS,
@@ -33,6 +32,7 @@ from orders.limits import MOST_MACHINES
 from orders.models import Event, Order, OrderItem
 from orders.queries import order_status
 from orders.queries.webshop_orders import WebshopOrder
+from orders.services import event_log
 from orders.webshops import extras
 from orders.webshops.snapshots import Payment, snapshots_with_lines
 from returns import queries as return_queries

@@ -12,9 +12,9 @@ from cobaltshop.registry.actions import ACTION_SETS
 from cobaltshop.workflows import calls, correspondence, privacy
 from cobaltshop.workflows.webshops import process_inbox
 from notifications.models import Call, Message, OptOut
-from orders import inbox
 from orders.drafts import Contact
 from orders.models import Event, Order, OrderItem, Webhook
+from orders.services import inbox
 from sizing.workload import Workload
 from tests.orders.privacy.person import DETAILS, EMAIL, NAME, PHONE, traces, web_order
 from tests.orders.sale.selling import pdf_words

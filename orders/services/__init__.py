@@ -7,11 +7,12 @@ from typing import Any
 from django.db import connection
 from django.db.models import F
 
-from orders import customers, extras
+from orders import extras
 from orders.drafts import Address, Arrival, Contact, ItemDraft, OrderDraft
 from orders.models import Extra, Machine, Order, OrderItem
 from orders.postcodes import Zone, parse_postcode
 from orders.references import new_reference, new_secret
+from orders.services import customers
 from workshop.errors import Refused
 
 
