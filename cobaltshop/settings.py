@@ -74,6 +74,7 @@ INSTALLED_APPS = [
     "builds",
     "shipping",
     "returns",
+    "billing",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

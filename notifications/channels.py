@@ -25,6 +25,8 @@ def for_new(message: Message, shop: Workshop, *, is_urgent: bool) -> dict[Channe
 
 def addresses_now(message: Message, shop: Workshop) -> dict[Channel, str]:
     """Every address that the person whom the message is for has today."""
+    if message.order and message.kind == Kind.DOCUMENT and message.order.bill_email:
+        return {Channel.EMAIL: message.order.bill_email}
     if message.order and message.is_for_customer:
         return _known({Channel.EMAIL: message.order.email, Channel.SMS: message.order.phone})
     if message.kind == Kind.CALL:

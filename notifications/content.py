@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -42,6 +43,8 @@ class Content:
     dates: Mapping[str, str | None] = field(default_factory=dict)
     # See `Message.covers`.
     covers: Sequence[int] = ()
+    # See `Message.total`.
+    total: Decimal | None = None
 
     def sms(self) -> str:
         return gsm.fit(*self._shortest_needed())

@@ -8,9 +8,10 @@ from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from orders.delivery import COLLECTION, COURIER, DELIVERY
+from orders.fields import Parser, as_it_is, attempt, parse_day, parse_flag, read_fields
 from orders.limits import (
     LONGEST_INSTRUCTIONS,
     LONGEST_NOTE,
@@ -25,9 +26,6 @@ from workshop.emails import parse_email
 from workshop.errors import Invalid
 from workshop.phones import format_phone, parse_phone
 from workshop.text import clean_line, clean_multiline
-
-T = TypeVar("T")
-Parser = Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
@@ -58,6 +56,31 @@ class Address:
 
 
 NO_ADDRESS = Address("", "", "")
+
+
+@dataclass(frozen=True)
+class BillTo:
+    name: str = ""
+    email: str = ""
+    line1: str = ""
+    line2: str = ""
+    town: str = ""
+    postcode: str = ""
+
+    @property
+    def address(self) -> Address:
+        return Address(self.line1, self.town, self.postcode, self.line2)
+
+    @property
+    def lines(self) -> list[str]:
+        return list(filter(None, [self.name, *self.address.lines]))
+
+    @property
+    def order_fields(self) -> dict[str, object]:
+        return {f"bill_{name}": value for name, value in asdict(self).items()}
+
+    def __bool__(self) -> bool:
+        return any(asdict(self).values())
 
 
 @dataclass(frozen=True)
@@ -102,6 +125,7 @@ class OrderDraft:
     contact_name: str = ""
     contact_phone: str = ""
     instructions: str = ""
+    billing: BillTo = BillTo()
 
     @property
     def delivery(self) -> dict[str, Any]:
@@ -114,8 +138,8 @@ class OrderDraft:
         needed_by = self.needed_by and self.needed_by.isoformat()
         request = asdict(self) | {"items": items, "needed_by": needed_by}
         # Stored fingerprints were made without these, and a repeat must still match its own.
-        for name in ("shipping_method", "other_goods"):
-            if not request[name]:
+        for name in ("shipping_method", "other_goods", "billing"):
+            if not getattr(self, name):
                 del request[name]
         delivery = {
             name: value.isoformat() if isinstance(value, date) else value
@@ -144,22 +168,26 @@ class Arrival:
 
 
 def parse_order(
-    data: object, *, item: Callable[[object], ItemDraft], needs_contact: bool = True
+    data: object,
+    *,
+    item: Callable[[object], ItemDraft],
+    needs_contact: bool = True,
+    needs_address: bool = True,
 ) -> OrderDraft:
     """Raises Invalid with every fault."""
     parsers: dict[str, Parser] = {
         "customer": partial(parse_contact, is_needed=needs_contact),
         "address": parse_address,
         "items": partial(_items, parse=item),
-        "advised": _flag,
+        "advised": parse_flag,
         **_DETAILS,
     }
-    if is_for_collection(data):
+    if is_for_collection(data) or not needs_address:
         parsers["address"] = lambda given: NO_ADDRESS if is_blank(given) else parse_address(given)
-        fields = _fields(data, parsers, required=("customer", "items"))
+        fields = read_fields(data, parsers, required=("customer", "items"))
         fields.setdefault("address", NO_ADDRESS)
     else:
-        fields = _fields(data, parsers, required=("customer", "address", "items"))
+        fields = read_fields(data, parsers, required=("customer", "address", "items"))
     draft = OrderDraft(**fields.pop("delivery", {}), **fields)
     check_dates(draft.needed_by, draft.not_before)
     return draft
@@ -189,7 +217,7 @@ def parse_item(data: object, *, machine: Parser, workload: Parser, sku: Parser) 
         "extras": partial(parse_extras, sku=sku),
         "workshop_note": partial(clean_multiline, limit=LONGEST_WORKSHOP_NOTE),
     }
-    return ItemDraft(**_fields(data, parsers, required=("machine",)))
+    return ItemDraft(**read_fields(data, parsers, required=("machine",)))
 
 
 def parse_extras(data: object, sku: Parser = str) -> tuple[ExtraDraft, ...]:
@@ -199,15 +227,18 @@ def parse_extras(data: object, sku: Parser = str) -> tuple[ExtraDraft, ...]:
     parsers: dict[str, Parser] = {"sku": lambda v: sku(clean_line(v, 100)), "price": parse_price}
     try:
         given = (each if isinstance(each, Mapping) else {"sku": each} for each in data)
-        return tuple(ExtraDraft(**_fields(each, parsers, required=("sku",))) for each in given)
+        return tuple(ExtraDraft(**read_fields(each, parsers, required=("sku",))) for each in given)
     except Invalid as error:
         raise ValueError(" ".join(error.errors.values())) from None
 
 
 def parse_details(data: Mapping[str, object]) -> dict[str, object]:
     """Those of an order's own fields that are named. A blank one clears the field."""
-    blanks = {name: None if name == "needed_by" else "" for name in data if name != "delivery"}
-    fields = _fields(data, _DETAILS, required=())
+    grouped = ("delivery", "billing")
+    blanks = {name: None if name == "needed_by" else "" for name in data if name not in grouped}
+    fields = read_fields(data, _DETAILS, required=())
+    if "billing" in data:
+        fields |= fields.pop("billing", BillTo()).order_fields
     return blanks | fields.pop("delivery", {}) | fields  # type: ignore[no-any-return]
 
 
@@ -215,13 +246,13 @@ def _delivery(data: object) -> dict[str, object]:
     """These are fields of the order, which the API groups. A blank one clears the field."""
     parsers: dict[str, Parser] = {
         "method": _method,
-        "not_before": _day,
-        "together": _flag,
+        "not_before": parse_day,
+        "together": parse_flag,
         "contact_name": partial(clean_line, limit=120),
         "contact_phone": _phone,
         "instructions": partial(clean_multiline, limit=LONGEST_INSTRUCTIONS),
     }
-    given = _fields(data, parsers, required=())
+    given = read_fields(data, parsers, required=())
     named = DELIVERY.items() if isinstance(data, Mapping) else ()
     return {field: given.get(name, usual) for name, (field, usual) in named if name in data}  # type: ignore[operator]
 
@@ -243,7 +274,7 @@ def parse_contact(data: object, *, is_needed: bool = True) -> Contact:
         "phone": _phone,
         "organisation": partial(clean_line, limit=120),
     }
-    contact = Contact(**_fields(data, parsers, required=("name",)))
+    contact = Contact(**read_fields(data, parsers, required=("name",)))
     if is_needed and not (contact.email or contact.phone):
         raise Invalid(dict.fromkeys(["email", "phone"], "Give an email address or a phone number."))
     return contact
@@ -256,7 +287,17 @@ def parse_address(data: object) -> Address:
         "town": partial(clean_line, limit=80),
         "postcode": lambda value: parse_postcode(clean_line(value, 20)).text,
     }
-    return Address(**_fields(data, parsers, required=("line1", "town", "postcode")))
+    return Address(**read_fields(data, parsers, required=("line1", "town", "postcode")))
+
+
+def parse_billing(data: object) -> BillTo:
+    """Any of its three parts may be left out, but an address must be whole."""
+    parsers: dict[str, Parser] = {"name": partial(clean_line, limit=120), "email": parse_email}
+    given = read_fields(
+        data, parsers | dict.fromkeys(Address.__annotations__, as_it_is), required=()
+    )
+    typed = {name: given.pop(name) for name in Address.__annotations__ if name in given}
+    return BillTo(**given, **asdict(parse_address(typed) if typed else NO_ADDRESS))
 
 
 def parse_price(value: object) -> Decimal:
@@ -266,66 +307,20 @@ def parse_price(value: object) -> Decimal:
     return Decimal(text).quantize(Decimal("0.01"))
 
 
-def _fields(
-    data: object, parsers: Mapping[str, Parser], required: tuple[str, ...]
-) -> dict[str, Any]:
-    if not isinstance(data, Mapping):
-        raise ValueError(f"Must be an object with {', '.join(required or parsers)}.")
-    # A misspelt field would otherwise be lost without a word.
-    errors = {str(name): "There is no such field." for name in data if name not in parsers}
-    values = {}
-    for name, parse in parsers.items():
-        value = data.get(name)
-        if value is not None and not (isinstance(value, str) and not value.strip()):
-            values[name] = _attempt(parse, value, name, errors)
-        elif name in required:
-            errors[name] = "This is required."
-    if errors:
-        raise Invalid(errors)
-    return values
-
-
-def _attempt(
-    parse: Callable[[Any], T], value: object, name: str, errors: dict[str, str]
-) -> T | None:
-    try:
-        return parse(value)
-    except Invalid as error:
-        errors |= error.under(name)
-    except ValueError as error:
-        errors[name] = str(error)
-    return None
-
-
 def _items(data: object, parse: Callable[[object], ItemDraft]) -> tuple[ItemDraft, ...]:
     if not isinstance(data, list) or not 1 <= len(data) <= MOST_MACHINES:
         raise ValueError(f"Give a list of 1 to {MOST_MACHINES} machines.")
     errors: dict[str, str] = {}
-    items = [_attempt(parse, item, str(n), errors) for n, item in enumerate(data)]
+    items = [attempt(parse, item, str(n), errors) for n, item in enumerate(data)]
     if errors:
         raise Invalid(errors)
     return tuple(filter(None, items))
 
 
-def _day(value: object) -> date:
-    try:
-        day = value if isinstance(value, date) else date.fromisoformat(clean_line(value, 10))
-    except ValueError:
-        raise ValueError("Give a date like 2027-02-01.") from None
-    if not 2000 <= day.year < 2100:
-        raise ValueError(f"The year {day.year} cannot be right.")
-    return day
-
-
-def _flag(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError("Must be true or false.")
-    return value
-
-
 _DETAILS: dict[str, Parser] = {
-    "needed_by": _day,
+    "needed_by": parse_day,
     "delivery": _delivery,
+    "billing": parse_billing,
     "po_number": partial(clean_line, limit=LONGEST_PO_NUMBER),
     "shipping_method": partial(clean_line, limit=LONGEST_SHIPPING_METHOD),
     "notes": partial(clean_multiline, limit=LONGEST_NOTE),

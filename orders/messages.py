@@ -1,10 +1,12 @@
 """What customers are told about a quote or an order."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
 from builds.messages.dates import machine_dates, with_dates
 from cobaltshop.selectors import records
+from cobaltshop.selectors.balances import Balance, balance_of
 from cobaltshop.selectors.bills import bill_of
 from cobaltshop.selectors.sample import sample_build
 from notifications.content import Content, Link
@@ -13,7 +15,6 @@ from notifications.message_kind import Draft, MessageKind
 from notifications.models import Message
 from notifications.queries import ringing
 from orders.models import Order, OrderItem, Quote
-from orders.pricing import Totals
 from orders.queries import quote_document
 from workshop.calendar import local_date
 from workshop.models import Workshop
@@ -28,23 +29,31 @@ def confirmed(shop: Workshop, order: Order, *, link_went_astray: bool = False) -
     facts = {
         "calls": ringing.reasons_to_ring(ringing.open_call_reasons(order)),
         "link_went_astray": link_went_astray,
-        "totals": _totals_to_give(order),
+        "balance": (balance := balance_to_give(order)),
     }
-    return with_dates(CONFIRMED, shop, order, machine_dates(order), facts, links)
+    return stating(balance, with_dates(CONFIRMED, shop, order, machine_dates(order), facts, links))
 
 
-def _totals_to_give(order: Order) -> Totals | None:
+def balance_to_give(order: Order) -> Balance | None:
     """A web shop has sent its own total, which may include things that are not counted here."""
-    return None if order.is_from_web_shop else bill_of(order).totals
+    balance = balance_of(order)
+    return None if order.is_from_web_shop or balance.worth is None else balance
+
+
+def stating(balance: Balance | None, content: Content) -> Content:
+    """Notes that its words give the total, so that no other message repeats it."""
+    return replace(content, total=balance.worth.gross) if balance and balance.worth else content
 
 
 def switched(shop: Workshop, item: OrderItem) -> Content:
     facts = {
         "item": item,
-        "totals": _totals_to_give(item.order),
+        "balance": (balance := balance_to_give(item.order)),
         "calls": ringing.reasons_to_ring(ringing.open_call_reasons(item.order)),
     }
-    return with_dates(SWITCHED, shop, item.order, machine_dates(item.order), facts)
+    return stating(
+        balance, with_dates(SWITCHED, shop, item.order, machine_dates(item.order), facts)
+    )
 
 
 def cancelled(shop: Workshop, item: OrderItem) -> Content:
@@ -52,7 +61,10 @@ def cancelled(shop: Workshop, item: OrderItem) -> Content:
     order = item.order
     items = [each for each in records.sold_items(order) if each.cancelled_at == item.cancelled_at]
     left = records.uncancelled_items(order)
-    return CANCELLED.to_customer(shop, order, items=items, left=left)
+    balance = balance_to_give(order)
+    return stating(
+        balance, CANCELLED.to_customer(shop, order, items=items, left=left, balance=balance)
+    )
 
 
 def link(shop: Workshop, order: Order) -> Content:

@@ -1,38 +1,7 @@
-"""The orders that need someone, and the money."""
+"""The orders that need someone."""
 
-from collections.abc import Callable
-from datetime import datetime, time, timedelta
-
-from django.db.models import Exists, OuterRef, QuerySet
-
-from builds.models import Build
 from orders.models import Order, Quote, Webhook
-from orders.models.orders import INVOICED_NOT_PAID
-from workshop.calendar import LONDON
-from workshop.declarations.panel import TODAY, Day, Panel, Rows, Section
-from workshop.prepared import Given
-
-
-def _days_ago(days: Callable[[Day], int]) -> Given:
-    return Given(lambda day: datetime.combine(day.today - timedelta(days(day)), time(), LONDON))
-
-
-def _to_invoice() -> QuerySet[Order]:
-    """A shop that records no invoices is not reminded for ever. A web shop sends its own."""
-    left = Build.objects.filter(
-        dispatched_at__gte=_days_ago(lambda day: 6), item__work="", is_past_sale=False
-    )
-    theirs = Order.objects.filter(pk__in=left.values("item__order"), invoice_number="")
-    return theirs.exclude(source__in=Webhook.Source.values).order_by("id")
-
-
-def _to_chase() -> QuerySet[Order]:
-    """The days to pay are counted from dispatch, since an invoice's own date is not recorded."""
-    overdue = Build.objects.filter(
-        item__order=OuterRef("pk"), dispatched_at__lt=_days_ago(lambda day: day.shop.payment_days)
-    )
-    return Order.objects.filter(INVOICED_NOT_PAID, Exists(overdue)).order_by("id")
-
+from workshop.declarations.panel import TODAY, Panel, Rows, Section
 
 HELD_WEB_ORDERS = Panel(
     Section.WAITING,
@@ -60,24 +29,9 @@ TO_CONFIRM = Panel(
     template="orders/panels/to_confirm.html",
     see_all="orders_order_changelist?status__exact=received",
 )
-TO_CHASE = Panel(
+UNPRICED = Panel(
     Section.MONEY,
-    "Overdue, to chase",
-    query=Rows(_to_chase()),
-    template="orders/panels/money.html",
-    see_all="owed",
-)
-OUT_OF_BALANCE = Panel(
-    Section.MONEY,
-    "Overpaid, or changed since it was invoiced",
-    query=Rows(Order.objects.filter(is_out_of_balance=True).order_by("id")),
-    template="orders/panels/money.html",
-    see_all="owed",
-)
-TO_INVOICE = Panel(
-    Section.MONEY,
-    "Left in the last week, and not invoiced",
-    query=Rows(_to_invoice()),
-    template="orders/panels/money.html",
-    see_all="invoicing",
+    "Confirmed, with no price",
+    query=Rows(Order.objects.filter(status=Order.Status.CONFIRMED, total=None).order_by("id")),
+    template="orders/panels/unpriced.html",
 )

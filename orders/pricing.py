@@ -31,6 +31,14 @@ class Totals:
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(self.net + other.net, self.vat + other.vat)
 
+    def __sub__(self, other: "Totals") -> "Totals":
+        return self + other * -1
+
+    def part(self, gross: Decimal) -> "Totals":
+        """That much of it, with its share of the VAT. The whole of it is exactly itself."""
+        vat = pennies(gross * self.vat / self.gross) if self.gross else NOTHING
+        return Totals(gross - vat, vat)
+
     def __mul__(self, quantity: int) -> "Totals":
         return Totals(self.net * quantity, self.vat * quantity)
 
@@ -58,7 +66,7 @@ class Terms:
 
 @dataclass(frozen=True)
 class Line:
-    kind: str  # machine, extra or carriage
+    kind: str  # machine, extra, one_off or carriage
     code: str
     name: str
     quantity: int

@@ -1,5 +1,8 @@
 """A quote as its customer sees it, and accepting it."""
 
+from dataclasses import asdict
+from typing import Any
+
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,16 +15,18 @@ from cobaltshop.web.public import by_secret_link, customers_act, form_page, over
 from cobaltshop.workflows import quotes
 from notifications.models import Call
 from notifications.queries import ringing
+from orders.actions.order_fields import AddressFields, BillingFields
+from orders.drafts import is_blank, parse_address, parse_billing
 from orders.limits import LONGEST_PO_NUMBER
 from orders.models import Order, Quote
 from orders.queries.quote_document import quote_file
 from workshop import limits
-from workshop.errors import Refused
-from workshop.forms import ParsedField, ShopForm
+from workshop.errors import Invalid, Refused
+from workshop.forms import ParsedField
 from workshop.text import clean_line
 
 
-class AcceptForm(ShopForm):
+class AcceptForm(BillingFields, AddressFields):
     # The page draws this itself, so that it is always the revision that the page shows.
     revision = forms.IntegerField(min_value=1, widget=forms.HiddenInput)
     po_number = ParsedField(
@@ -30,6 +35,37 @@ class AcceptForm(ShopForm):
         required=False,
     )
 
+    def __init__(self, *args: Any, order: Order, **kwargs: Any) -> None:
+        known = {
+            "po_number": order.po_number,
+            **asdict(order.address),
+            **order.billing.order_fields,
+        }
+        super().__init__(*args, **kwargs)
+        self.initial = known
+        for field in self.address_fields:
+            field.field.required &= order.needs_address
+        self.fields["bill_name"].help_text = "If it is not you or your organisation."
+        self.fields["bill_email"].help_text = "We send invoices here, if you give one."
+
+    @property
+    def address_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in AddressFields.base_fields]
+
+    def arguments(self) -> dict[str, Any]:
+        """What is left blank stays as it is. May raise Invalid."""
+        given, address = self.cleaned_data, self.part(AddressFields)
+        try:
+            billing = parse_billing(self.billing())
+        except Invalid as error:
+            raise Invalid(error.under("billing")) from None
+        return {
+            "revision": given["revision"],
+            "po_number": given["po_number"],
+            "address": None if is_blank(address) else parse_address(address),
+            "billing": billing,
+        }
+
 
 def quote_page(request: HttpRequest, order: Order, form: AcceptForm | None = None) -> HttpResponse:
     """It takes the place of the tracking page until the order is confirmed."""
@@ -37,7 +73,7 @@ def quote_page(request: HttpRequest, order: Order, form: AcceptForm | None = Non
     return form_page(
         request,
         "orders/accept_quote.html",
-        form or AcceptForm(initial={"po_number": order.po_number}),
+        form or AcceptForm(order=order),
         order=order,
         quote=quote,
         state=quote.state(timezone.localdate()),
@@ -63,11 +99,13 @@ def quote_pdf(request: HttpRequest, order: Order) -> HttpResponse:
 def accept_quote(request: HttpRequest, order: Order) -> HttpResponse:
     if request.method != "POST" or not order.quoted_at or order.confirmed_at:
         return redirect(order.tracking_path)
-    if (form := AcceptForm(request.POST)).is_valid():
+    if (form := AcceptForm(request.POST, order=order)).is_valid():
         if refusal := over_rate_limit(request, limits.FORMS_PER_ORDER, order.reference):
             return refusal
         try:
-            quotes.accept_as_customer(order.pk, customers_act(), **form.cleaned_data)
+            quotes.accept_as_customer(order.pk, customers_act(), **form.arguments())
+        except Invalid as error:
+            form.reject(error.errors)
         except Refused as error:
             form.add_error(None, str(error))
         else:

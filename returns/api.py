@@ -10,7 +10,8 @@ from rest_framework.response import Response
 from cobaltshop.api.views import Resource, read
 from cobaltshop.workflows import claims
 from returns import models, queries
-from returns.actions import CLAIM, RETURN
+from returns.actions.claims import CLAIM
+from returns.actions.returns import RETURN
 from returns.serializers import Claim, Return, SupplierClaim
 from workshop.models import Role
 

@@ -7,6 +7,7 @@ from cobaltshop.selectors.sample import sample_build
 from notifications.content import Content, one_line
 from notifications.message_kind import Draft, MessageKind
 from notifications.models import Message
+from orders.messages import balance_to_give, stating
 from orders.models import Order
 from returns import queries
 from returns.models import Return
@@ -21,7 +22,8 @@ def about_return(shop: Workshop, order: Order, return_: Return) -> Content:
     facts = {"return": return_, "item": item}
     if return_.status == Return.Status.IN_WORK:
         return with_dates(REPAIR, shop, order, machine_dates(order), facts)
-    return RETURN.to_customer(shop, order, (), **facts)
+    balance = balance_to_give(order) if return_.outcome == Return.Outcome.REFUND else None
+    return stating(balance, RETURN.to_customer(shop, order, (), balance=balance, **facts))
 
 
 def news_of(return_: Return, shop: Workshop, *, in_brief: bool = False) -> str:

@@ -9,11 +9,18 @@ from orders.models import Order, OrderItem
 from stock.models import Card, Delivery
 from workshop.calendar import local_date
 from workshop.models import Permanent, PermanentQuerySet, Versioned
+from workshop.models.base import sum_field
 
 
 class ReturnQuerySet(PermanentQuerySet["Return"]):
     def not_cancelled(self) -> Self:
         return self.filter(cancelled_at=None)
+
+    def refund_due(self) -> Self:
+        return self.not_cancelled().filter(outcome=Return.Outcome.REFUND, refunded_at=None)
+
+    def refunded_with_no_amount(self) -> Self:
+        return self.filter(refunded_at__isnull=False, refund_amount=None)
 
     def open(self) -> Self:
         return self.not_cancelled().filter(refunded_at=None).exclude(work__stage__in=SHIPPED)
@@ -70,6 +77,10 @@ class Return(Versioned, Permanent):
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     cause = models.CharField(max_length=10, choices=Cause, blank=True)
     work = models.OneToOneField(Build, models.PROTECT, null=True, related_name="for_return")
+    # What is to be paid back. It is null if that is not known, as for a sale with no price.
+    refund_amount = sum_field(null=True, blank=True)
+    # Otherwise the amount follows what has been paid, until the refund is.
+    refund_by_hand = models.BooleanField(default=False)
     refunded_at = models.DateTimeField(null=True, blank=True)
     cancelled_at = models.DateTimeField(null=True, blank=True)
 

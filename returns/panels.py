@@ -4,6 +4,7 @@ from typing import Any
 
 from returns.models import Claim, Return
 from workshop.declarations.panel import EVERYONE, Panel, Rows, Section
+from workshop.models import Role
 
 
 def _returns(**conditions: Any) -> Rows:
@@ -25,6 +26,15 @@ REFUNDS = Panel(
     query=_returns(outcome=Return.Outcome.REFUND),
     template="returns/panels/returns.html",
     see_all="returns_return_changelist",
+)
+REFUNDS_TO_FILL_IN = Panel(
+    Section.MONEY,
+    "Refunds that were paid, with no amount on record",
+    query=Rows(
+        Return.objects.refunded_with_no_amount().select_related("item__order").order_by("id")
+    ),
+    template="returns/panels/returns.html",
+    roles=[Role.OWNER],
 )
 CLAIMS = Panel(
     Section.SUPPLIES,

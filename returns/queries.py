@@ -1,7 +1,5 @@
 """Machines that have left, and what has happened to them since."""
 
-from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -65,16 +63,6 @@ def blaming(card: Card) -> Return | None:
     return_ = latest_for(card.item.as_sold) if card.item and card.is_used else None
     is_blamed = return_ and return_.cause == Return.Cause.CARD and return_.build.card == card
     return return_ if is_blamed else None
-
-
-def refunds(orders: Collection[Order]) -> dict[int, list[Return]]:
-    """By order id, whether they have been paid or not."""
-    by_order = defaultdict(list)
-    for each in (
-        returns().not_cancelled().filter(item__order__in=orders, outcome=Return.Outcome.REFUND)
-    ):
-        by_order[each.item.order_id].append(each)
-    return by_order
 
 
 @dataclass(frozen=True)

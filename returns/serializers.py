@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
-from cobaltshop.api.fields import BlankAsNull, Body, Line
+from cobaltshop.api.fields import BlankAsNull, Body, Line, SellersOnly
 from returns import models, queries
 from workshop.models import Workshop
 
@@ -32,6 +32,7 @@ class Return(s.Serializer[models.Return]):
     outcome = BlankAsNull(allow_null=True)
     cause = BlankAsNull(allow_null=True)
     work = s.IntegerField(source="work_id", allow_null=True, help_text="The id of a build.")
+    refund_amount = SellersOnly(15, "What is to be paid back, if that is known.")
     asked_at = s.DateTimeField()
     received_at = s.DateTimeField(allow_null=True)
 

@@ -4,9 +4,8 @@ from typing import Any
 
 from django.utils import timezone
 from rest_framework import serializers as s
-from rest_framework.fields import SkipField
 
-from cobaltshop.api.fields import Body, Line, Optional, Strict, Text, amount
+from cobaltshop.api.fields import Body, Line, Optional, SellersOnly, Strict, Text, amount
 from stock import models
 from stock import models as stock
 from stock.models.parts import MOST_ON_HAND
@@ -53,18 +52,6 @@ class StockTake(Body):
     on_hand = s.IntegerField(min_value=0, max_value=MOST_ON_HAND, help_text="Set aside or not.")
 
 
-class Cost(s.DecimalField):
-    """It is left out of replies to builders."""
-
-    def __init__(self) -> None:
-        super().__init__(9, 2, required=False, allow_null=True, help_text="Before VAT.")
-
-    def get_attribute(self, instance: Any) -> Any:
-        if not self.context["request"].user.sells:
-            raise SkipField
-        return super().get_attribute(instance)
-
-
 class Card(s.Serializer[stock.Card]):
     id = s.IntegerField()
     serial = s.CharField()
@@ -73,7 +60,7 @@ class Card(s.Serializer[stock.Card]):
     delivery = s.IntegerField(source="delivery_id", allow_null=True)
     received_at = s.DateTimeField()
     is_used = s.BooleanField(help_text="A customer has had it.")
-    cost = Cost()
+    cost = SellersOnly()
 
 
 class Delivery(s.Serializer[stock.Delivery]):
@@ -84,7 +71,7 @@ class Delivery(s.Serializer[stock.Delivery]):
     quantity = s.IntegerField()
     received = s.IntegerField()
     expected_date = s.DateField()
-    unit_cost = Cost()
+    unit_cost = SellersOnly()
     cancelled = s.BooleanField()
     status = s.SerializerMethodField(
         help_text="`due`, `overdue`, `received`, `short`, `cancelled`."

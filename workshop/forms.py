@@ -1,5 +1,6 @@
 """Form fields that the staff's pages and the public pages share."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -60,10 +61,24 @@ class ScanField(forms.CharField):
     widget = forms.TextInput({"autofocus": True, "autocomplete": "off", "autocapitalize": "off"})
 
 
+class AmountField(forms.DecimalField):
+    """It takes an amount as people write one, such as £2,564.00."""
+
+    widget = forms.TextInput({"inputmode": "decimal", "autocomplete": "off"})
+    default_error_messages = {
+        "invalid": "Give a number, like 2564.50.",
+        "min_value": "It cannot be less than %(limit_value)s.",
+    }
+
+    def to_python(self, value: Any) -> Any:
+        typed = str(value).strip().removeprefix("£").strip() if isinstance(value, str) else value
+        is_grouped = isinstance(typed, str) and re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d*)?", typed)
+        return super().to_python(typed.replace(",", "") if is_grouped else typed)
+
+
 def amount_field(label: str, **more: Any) -> forms.DecimalField:
-    return forms.DecimalField(
-        label=label, required=False, min_value=0, max_digits=9, decimal_places=2, **more
-    )
+    usual: dict[str, Any] = {"required": False, "min_value": 0, "max_digits": 9}
+    return AmountField(label=label, decimal_places=2, **usual | more)
 
 
 def day_picker() -> forms.DateInput:

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 
 def pounds(amount: Decimal | None) -> str:
-    return "none" if amount is None else f"£{amount:,.2f}"
+    return "none" if amount is None else f"{'-' * (amount < 0)}£{abs(amount):,.2f}"
 
 
 def percent(rate: Decimal) -> str:

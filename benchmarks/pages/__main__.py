@@ -16,14 +16,14 @@ from harness.servers import Postgres
 
 SMALL, LARGE, WARMING = 2_000, 50_000, 10
 QUEUE_LENGTHS = (60, 600, 3_000)
-# What django-oscar's like page takes, in bare views, and how many times faster ours should be.
-# docs/measurements.md has the run that the first figures come from.
+# What django-oscar's like page takes in ms, and how many times faster ours should be. The times
+# hold only on the hardware in docs/measurements.md, which has the run that they come from.
 TARGETS = {
-    "Tracking page": (16, 3),
-    "List of 50 orders": (58, 4),
-    "Order page": (29, 2.5),
-    "Place an order": (30, 2.5),
-    "Today": (58, 2),
+    "Tracking page": (20.1, 3),
+    "List of 50 orders": (73.1, 4),
+    "Order page": (35.6, 2.5),
+    "Place an order": (38.0, 2.5),
+    "Today": (73.1, 2),
 }
 
 
@@ -38,16 +38,14 @@ def time_pages(small: Visitor, large: Visitor, rounds: int) -> None:
     small.counting = True
     queries = {name: visit.queries for name, visit in small.round()}
     small.counting = False
-    print(
-        f"| Page | Queries | ms | Faster than Oscar, estimated (target) | With {LARGE:,} orders |"
-    )
+    print(f"| Page | Queries | ms | Target, ms | With {LARGE:,} orders |")
     print("|---|---|---|---|---|")
     for name, count in queries.items():
-        own, faster = ms[small, name], ""
+        own, target = ms[small, name], ""
         if name in TARGETS:
-            bare_views, target = TARGETS[name]
-            faster = f"{bare_views * ms[small, 'Bare view'] / own:.1f}x ({target}x)"
-        print(f"| {name} | {count} | {own:.1f} | {faster} | {ms[large, name] / own:.2f}x |")
+            oscar, times_faster = TARGETS[name]
+            target = f"{oscar / times_faster:.1f} (Oscar's {oscar} / {times_faster})"
+        print(f"| {name} | {count} | {own:.1f} | {target} | {ms[large, name] / own:.2f}x |")
 
 
 def report_profile(visitor: Visitor) -> None:

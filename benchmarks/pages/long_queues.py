@@ -34,8 +34,8 @@ def report_lengths(visitor: Visitor, lengths: Sequence[int]) -> None:
 
 
 def _measured(visitor: Visitor, delivery_id: int) -> dict[str, str]:
-    def ms(path: str, headers: dict[str, str] | None = None) -> str:
-        return f"{median(visitor.ask(path, headers).ms for _ in range(21)):,.0f} ms"
+    def ms(path: str, headers: dict[str, str] | None = None, times: int = 9) -> str:
+        return f"{median(visitor.ask(path, headers).ms for _ in range(times)):,.0f} ms"
 
     def move(day: date, **headers: str) -> Visit:
         body, path = (
@@ -49,7 +49,7 @@ def _measured(visitor: Visitor, delivery_id: int) -> dict[str, str]:
         "`availability/`": ms("/api/v1/availability/"),
         "A sizing answer": ms("/sizing/?task=full&params_b=3"),
         "A queued machine's tracking page": ms(visitor.facts["links"][-1]),
-        "Today": ms("/admin/", visitor.staff),
+        "Today": ms("/admin/", visitor.staff, 41),
         "Board": f"{ms('/admin/board/', visitor.staff)}, {board_kb:.0f} kB",
     }
     today = datetime.now(UTC).date()

@@ -14,7 +14,7 @@ from cobaltshop.api.bodies import body_of
 from cobaltshop.api.views import Resource, read
 from cobaltshop.selectors import records
 from cobaltshop.workflows import bench, checking, returns, shop
-from returns.actions import NewReturnForm
+from returns.actions.returns import NewReturnForm
 from returns.serializers import Return
 from workshop.api import Settings
 from workshop.models import Role
@@ -37,7 +37,8 @@ class Builds(ListModelMixin, RetrieveModelMixin, Resource):
     def book_return(self, request: Request, pk: str) -> Response:
         """Books a return on a machine that has left, and tells the customer."""
         act, values = read(body_of(NewReturnForm), request)
-        return Response(Return(returns.book(int(pk), act, **values)).data, 201)
+        booked = returns.book(int(pk), act, **values)
+        return Response(Return(booked, context={"request": request}).data, 201)
 
 
 class StressTests(RetrieveModelMixin, Resource):

@@ -30,7 +30,10 @@ class Availability(Public):
         as_json = serializers.Availability().to_representation
         if (asked := request.query_params.get("machine")) is not None:
             return Response(as_json(lead_time.for_machine(_slug(asked))))
-        slugs = Machine.objects.on_sale().values_list("slug", flat=True)
+        listed = (
+            Machine.objects.on_sale() if request.user.is_authenticated else Machine.objects.public()
+        )
+        slugs = listed.values_list("slug", flat=True)
         machines = {slug: as_json(lead_time.for_machine(slug)) for slug in slugs}
         return Response(as_json(lead_time) | {"machines": machines})
 

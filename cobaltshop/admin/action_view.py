@@ -84,6 +84,8 @@ class ActionView:
         if self.request.method != "POST" or not self.form.is_valid() or self.form.asks_more:
             return self._show()
         try:
+            if "preview" in self.data and self.form.has_preview:
+                return HttpResponse(self.form.preview(), content_type="application/pdf")
             return self._run()
         except Invalid as error:
             self.form.reject(error.errors)

@@ -13,7 +13,8 @@ from django.utils.safestring import SafeString
 
 from builds.models import Build, StressTest
 from builds.queries.charts import charts
-from cobaltshop.admin import links, list_table
+from cobaltshop.admin import list_table
+from cobaltshop.admin.links import action_page, page, page_of
 from cobaltshop.admin.site import staff
 from cobaltshop.registry.actions import ACTION_SETS
 from cobaltshop.selectors import records
@@ -22,7 +23,7 @@ from returns.models import Return
 from workshop.declarations.action import Action
 
 register = template.Library()
-register.filter("page", links.page_of)
+register.filter("page", page_of)
 register.filter("table", list_table.table)
 register.filter("filters", list_table.filters)
 register.filter("pages", list_table.pages)
@@ -45,6 +46,17 @@ def flags(record: Order | OrderItem | Build) -> str:
 def buttons(context: template.Context, record: Model | str, *only: str, form: str = "act") -> str:
     """`only` takes action names or tones. A string `record` names an action set with no model."""
     return buttons_for(context["request"], record, *only, form=form)
+
+
+@register.simple_tag(takes_context=True)
+def links(context: template.Context, record: Model) -> str:
+    """Its actions as small links, for a row that should not compete with the page's buttons."""
+    here = context["request"].get_full_path()
+    named = (
+        (action_page(record, a.name, here), a.button.label)
+        for a in offered(context["request"], record)
+    )
+    return format_html_join(" ", '<a class="quiet" href="{}">{}</a>', named)
 
 
 def offered(request: HttpRequest, record: Model | str, *only: str) -> list[Action[Any]]:
@@ -83,7 +95,7 @@ def draw(
         _button(
             action.button.label,
             tone or action.button.tone,
-            f"{links.page('index')}do/{kind}/{pk}/{action.name}/?next={back}",
+            f"{page('index')}do/{kind}/{pk}/{action.name}/?next={back}",
             ACTION_SETS[kind].version(record),
             form if action.posts_at_once(record) else "",
         )

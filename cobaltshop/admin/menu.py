@@ -58,6 +58,7 @@ MENU = {
     "Money": [
         Tab("To invoice", "invoicing", SALES),
         Tab("Owed", "owed", SALES),
+        Tab("Month end", "month_end", OWNER),
         Tab("Export for Xero", "export_sales", OWNER),
         Tab("Report", "report", OWNER),
     ],

@@ -5,6 +5,7 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
+from rest_framework.fields import SkipField
 
 from orders.limits import LONGEST_NOTE
 from workshop import text
@@ -94,3 +95,15 @@ class PastedEmail(s.EmailField):
             return parse_email(data)
         except ValueError as error:
             raise s.ValidationError(str(error)) from None
+
+
+class SellersOnly(s.DecimalField):
+    """An amount that is left out of replies to builders."""
+
+    def __init__(self, max_digits: int = 9, help_text: str = "Before VAT.") -> None:
+        super().__init__(max_digits, 2, required=False, allow_null=True, help_text=help_text)
+
+    def get_attribute(self, instance: Any) -> Any:
+        if not self.context["request"].user.sells:
+            raise SkipField
+        return super().get_attribute(instance)

@@ -2,6 +2,7 @@ from django.urls import path, re_path
 from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
+from billing import api as billing_api
 from builds.api import bench, builds, dates
 from cobaltshop.api import docs
 from notifications import api as notification_api
@@ -17,6 +18,9 @@ router.register("orders", orders.Orders)
 router.register("customers", customers.Customers)
 router.register("items", orders.Items)
 router.register("quotes", sales.Quotes)
+router.register("payments", billing_api.Payments)
+router.register("credits", billing_api.Credits)
+router.register("documents", billing_api.Documents)
 router.register("machines", catalogue.Machines)
 router.register("extras", catalogue.Extras)
 router.register("builds", builds.Builds)
@@ -37,8 +41,11 @@ urlpatterns = [
     path("sizing/", sizing_api.Sizing.as_view()),
     path("sizing-changes/", sizing_api.Changes.as_view()),
     re_path(r"^orders/(?P<reference>[A-Z0-9-]{1,20})/quote\.pdf$", sales.QuoteFile.as_view()),
-    path("sales.csv", sales.SalesFile.as_view()),
-    path("sales/invoiced/", sales.MarkInvoiced.as_view()),
+    re_path(r"^documents/(?P<pk>[0-9]{1,18})/document\.pdf$", billing_api.DocumentFile.as_view()),
+    path("month-end/", billing_api.MonthEndFigures.as_view()),
+    path("month-end.zip", billing_api.MonthEndFile.as_view()),
+    path("sales.csv", billing_api.SalesFile.as_view()),
+    path("sales/invoiced/", billing_api.MarkInvoiced.as_view()),
     path("availability/", dates.Availability.as_view(), name="availability"),
     path("labels/", shipping_api.Labels.as_view()),
     path("labels.csv", shipping_api.LabelsFile.as_view()),

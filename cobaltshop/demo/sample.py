@@ -56,6 +56,7 @@ def _set_up(act: Act) -> None:
         "sales_email": "sales@example.com",
         "company_address": "Unit 4, Example Park, Sampleton",
         "vat_number": "GB 000 0000 00",
+        "bank_details": "Example Bank\nSort code 00-00-00, account 00000000",
         "skipped_steps": list(set_up.STEPS),
     }
     shop.change_settings(act, changes=settings)
@@ -65,14 +66,15 @@ def _set_up(act: Act) -> None:
         ("cobalt-max", 4999, "CASE-MAX", "APNX case", 7),
     ]:
         parts.add_part(act, changes={"sku": sku, "name": name}, on_hand=count)
-        changes = {"price": Decimal(price), "weight_kg": Decimal(18)}
+        changes = {"price": Decimal(price), "cost": Decimal(price) // 4, "weight_kg": Decimal(18)}
         machine = Machine.objects.get(slug=slug)
         catalogue.change_machine(machine.pk, act, changes=changes, parts=[(sku, 1)])
     for sku, name, price in [
         ("SSD-4TB", "Second 4TB SSD", 299),
         ("UBUNTU", "Ubuntu installed", 49),
     ]:
-        catalogue.add_extra(act, changes={"sku": sku, "name": name, "price": Decimal(price)})
+        amounts = {"price": Decimal(price), "cost": Decimal(price) // 2}
+        catalogue.add_extra(act, changes={"sku": sku, "name": name, **amounts})
 
 
 def _cards_come(count: int, act: Act) -> None:

@@ -8,7 +8,16 @@ from builds.models import Build, StressTest
 from builds.stages import ROUTE, Stage
 from cobaltshop.demo import bench
 from cobaltshop.selectors.order_reader import order_reader
-from cobaltshop.workflows import building, checking, dispatching, money, orders, placing, quotes
+from cobaltshop.workflows import (
+    building,
+    checking,
+    dispatching,
+    invoices,
+    orders,
+    payments,
+    placing,
+    quotes,
+)
 from orders.delivery import COLLECTION, COURIER
 from orders.drafts import Arrival
 from workshop.acts import Act
@@ -134,8 +143,9 @@ class SampleOrder:
         quotes.accept_quote(self.order_id, act, po_number=f"PO-{4400 + self.number}")
 
     def invoice(self, act: Act, *, paid: bool = True) -> None:
-        number = f"INV-{1000 + self.number}"
-        money.record_invoice(self.order_id, act, invoice_number=number, paid=paid)
+        invoice = invoices.issue(self.order_id, act, kind="invoice")
+        if paid:
+            payments.add_payment(self.order_id, act, amount=invoice.gross)
 
     def cancel(self, act: Act) -> None:
         orders.cancel_order(self.order_id, act, reason="The project was put back.")

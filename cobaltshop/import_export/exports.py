@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from operator import attrgetter
 from typing import IO, Any
 
@@ -10,6 +11,7 @@ from django.db.models import QuerySet
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_for
 from orders.models import Order, OrderItem
+from orders.pricing import NOTHING
 from sizing.workload import FIELDS, LATER_FIELDS
 from stock.models import Card
 from workshop.phones import format_phone
@@ -45,13 +47,16 @@ def _oldest_first(queryset: QuerySet[Any]) -> Iterator[Any]:
 
 
 def _machines(queryset: QuerySet[Order]) -> Iterator[OrderItem]:
-    orders = _oldest_first(records.orders().filter(pk__in=queryset.values("pk")))
+    wanted = records.orders().filter(pk__in=queryset.values("pk"))
+    orders = _oldest_first(wanted.prefetch_related("payments", "items__returns"))
     return (item for order in orders for item in records.sold_items(order))
 
 
 def _status(item: OrderItem) -> str:
     if records.is_in_shop(item):
         return item.order.status
+    if _was_refunded(item):
+        return "refunded"
     if item.order.lost_at:
         return Order.Status.LOST
     return Order.Status.CANCELLED if item.cancelled_at else Order.Status.DISPATCHED
@@ -66,9 +71,25 @@ def _workload(name: str) -> Column:
     return lambda item: item.sizing.workload.get(name)
 
 
+def _was_refunded(item: OrderItem) -> bool:
+    return any(r.outcome == r.Outcome.REFUND and not r.cancelled_at for r in item.returns.all())
+
+
 def _amount(name: str) -> Column:
-    """For the machine and its extras, after any discount."""
-    return lambda item: getattr(bill_for([item], item.order).totals, name, None)
+    """For the machine and its extras, after any discount. One that was refunded is no sale."""
+    return lambda item: getattr(
+        bill_for([] if _was_refunded(item) else [item], item.order).totals, name, None
+    )
+
+
+def _once(read: Callable[[Order], object]) -> Column:
+    """An order's own sums are on its first row alone, so that each column adds up."""
+    return lambda item: read(item.order) if item.position == 1 else None
+
+
+def _moved(order: Order, sign: int) -> Decimal:
+    amounts = (each.amount * sign for each in order.payments.all() if not each.voided_at)
+    return sum((each for each in amounts if each > 0), NOTHING)
 
 
 def _builds(queryset: QuerySet[Any]) -> Iterator[Any]:
@@ -119,6 +140,9 @@ ORDERS = Export(
         ),
         "delivery_phone": lambda item: format_phone(item.order.contact_phone),
         "delivery_instructions": attrgetter("order.instructions"),
+        "carriage": _once(lambda order: order.carriage),
+        "paid": _once(lambda order: _moved(order, 1)),
+        "refunded": _once(lambda order: _moved(order, -1) or None),
     },
 )
 BUILDS = Export(

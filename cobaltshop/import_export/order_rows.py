@@ -191,7 +191,7 @@ class OrderRows:
             result = "but confirmed all the same" if confirmed else "so it is not confirmed"
             self.issues.warn(f"Not paid in full, {result}", here[0].row.number)
         elif is_unpaid and not here:
-            why = "It has left, and is not paid in full. Record its invoice to see it in Invoicing"
+            why = "It has left, and is not paid in full. Record its invoice to see it under Money"
             self.issues.warn(why, wanted[0].row.number)
         return confirmed, False
 

@@ -155,7 +155,11 @@ class ProgressReader:
             is_cancelled = found.status == Stage.CANCELLED
 
     def _status(self, row: Row, said: str | None) -> RowStatus:
-        if self.has_happened(row, "cancelled") or self._payment(row) == "refunded":
+        if self._refund(row) is None:
+            is_cancelled = self.has_happened(row, "cancelled")
+        else:
+            is_cancelled = said is None and self._payment(row) == "no"
+        if is_cancelled or self._payment(row) == "refunded":
             return RowStatus(row, Stage.CANCELLED)
         shipped = [name for name in ("shipped", "delivered") if self.has_happened(row, name)]
         if shipped and said != Stage.CANCELLED:
@@ -188,11 +192,21 @@ class ProgressReader:
                 return dates.parse_datetime(row.cells[name], month_first=self.month_first)
         return None
 
+    def _refund(self, row: Row) -> Decimal | None:
+        """A sum that was refunded, beside a sum that was paid, comes off it."""
+        sums = [row.cells.get(name, "") for name in ("paid", "cancelled")]
+        with suppress(ValueError):
+            if all(re.search(r"\d.*\d", each) for each in sums):
+                _, refunded = map(cells.parse_pounds, sums)
+                return Decimal(refunded)
+        return None
+
     def _payment(self, row: Row) -> str | Decimal | None:
         # A lone 1 or 0 is a yes or a no.
         if re.search(r"\d.*\d", row.cells.get("paid", "")):
             with suppress(ValueError):
-                return Decimal(cells.parse_pounds(row.cells["paid"])) or "no"
+                paid = Decimal(cells.parse_pounds(row.cells["paid"]))
+                return max(paid - (self._refund(row) or 0), Decimal()) or "no"
         if self._date_in(row, "paid"):
             return "yes" if self.has_happened(row, "paid") else "no"
         return self.questions.meaning(row, "paid", PAYMENTS)

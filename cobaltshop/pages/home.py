@@ -9,4 +9,4 @@ from orders.models import Machine
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    return page(request, "pages/home.html", machines=Machine.objects.on_sale())
+    return page(request, "pages/home.html", machines=Machine.objects.public())

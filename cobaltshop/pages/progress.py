@@ -256,6 +256,16 @@ def machines(
     ]
 
 
+def has_total_to_show(order: Order, came_back: Sequence[Return]) -> bool:
+    """It is shown only where the shop's records hold all of the order's money."""
+    is_refund_unknown = any(each.refunded_at and each.refund_amount is None for each in came_back)
+    is_elsewhere = order.is_from_web_shop or records.is_past_sale(order) or is_refund_unknown
+    # A shop that records no payments must not seem to dun a customer who paid long ago.
+    is_recorded = order.is_open or order.paid_amount is not None or order.invoice_number
+    has_sums = order.worth is not None and (order.worth or order.paid_amount)
+    return bool(is_recorded and has_sums and not is_elsewhere)
+
+
 def returns_to_show(came_back: Sequence[Return]) -> list[Return]:
     """Each machine's latest, unless the machine has gone back and so has a section of its own."""
     latest = {each.item_id: each for each in reversed(came_back)}

@@ -60,6 +60,7 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
             for each in progress.returns_to_show(came_back)
         ],
         other_boxes=shipments.other_boxes(order),
+        with_total=progress.has_total_to_show(order, came_back),
         calls=progress.calls(order, machines),
     )
     response["Referrer-Policy"] = "no-referrer"

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from billing.actions import invoices, payments
 from builds.actions import builds, stress_tests
 from notifications.actions import calls, outbox
-from orders.actions import catalogue, customers, items, money, orders, webshops
-from returns import actions as return_actions
+from orders.actions import catalogue, customers, items, orders, webshops
+from returns.actions import claims
+from returns.actions import returns as return_actions
 from shipping import actions as shipping_actions
 from sizing import actions as sizing_actions
 from stock.actions import cards, parts
@@ -19,7 +21,7 @@ _SETS: list[ActionSet[Any]] = [
     stress_tests.TEST,
     shipping_actions.WRITE_BACK,
     return_actions.RETURN,
-    return_actions.CLAIM,
+    claims.CLAIM,
     cards.CARD,
     cards.DELIVERY,
     parts.PART,
@@ -42,7 +44,10 @@ _SETS: list[ActionSet[Any]] = [
     settings.NEW_TIME_OFF,
     webshops.NEW_SKU,
     catalogue.NEW_GOODS,
-    money.SALES,
+    payments.PAYMENT,
+    payments.CREDIT,
+    invoices.DOCUMENT,
+    invoices.SALES,
     settings.STEPS,
     outbox.TRIAL,
 ]

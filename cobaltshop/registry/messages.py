@@ -1,5 +1,6 @@
 """Every kind of email and text, in the order that the owner's previews show them."""
 
+from billing import messages as billing
 from builds.messages import bench, dates
 from notifications import messages as notifications
 from notifications.message_kind import MessageKind
@@ -22,6 +23,8 @@ MESSAGE_KINDS = [
     returns.RETURN,
     returns.REPAIR,
     orders.CANCELLED,
+    billing.TOTAL,
+    billing.DOCUMENT,
     orders.LINK,
     notifications.WRITTEN,
     notifications.CALL,

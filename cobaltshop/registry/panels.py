@@ -1,5 +1,6 @@
 """Every list on Today. Within a section, they appear in this order."""
 
+from billing import panels as billing
 from builds import panels as builds
 from notifications import panels as notifications
 from orders import panels as orders
@@ -19,10 +20,14 @@ PANELS = [
     shipping.WRITE_BACKS,
     shipping.LEAVING,
     builds.AT_RISK,
-    orders.TO_CHASE,
+    billing.TO_CHASE,
     returns.REFUNDS,
-    orders.OUT_OF_BALANCE,
-    orders.TO_INVOICE,
+    billing.OUT_OF_BALANCE,
+    billing.LATELY_LEFT,
+    billing.INVOICED_IN_PART,
+    billing.PAID_AHEAD,
+    orders.UNPRICED,
+    returns.REFUNDS_TO_FILL_IN,
     workshop.WHO_IS_IN,
     builds.JOBS,
     builds.ON_TEST,

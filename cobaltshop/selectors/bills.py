@@ -16,7 +16,8 @@ from builds.specification import specification_of
 from builds.stages import OPEN
 from cobaltshop.selectors import records
 from orders.models import Machine, Order, OrderItem
-from orders.models.orders import SoldExtra, read_extras
+from orders.models.items import SoldExtra, read_extras
+from orders.models.orders import read_one_offs
 from orders.pricing import NOTHING, Bill, Line, Terms
 
 _TERMS = ("vat_included", "vat_rate", "discount")
@@ -35,11 +36,11 @@ class _Sold(NamedTuple):
 def bill_of(order: Order) -> Bill:
     """A lost quote's bill is for the machines that were lost."""
     items = [item for item in records.sold_items(order) if item.lost or not item.cancelled_at]
-    return _bill([_sold(item) for item in items], order.terms, order.carriage)
+    return _bill([_sold(item) for item in items], order.terms, order.carriage, order.one_offs)
 
 
 def bill_for(items: Iterable[OrderItem], order: Order) -> Bill:
-    """For some of an order's machines, without its carriage."""
+    """For some of an order's machines, without its carriage or its one-off lines."""
     return _bill([_sold(item) for item in items], order.terms, NOTHING)
 
 
@@ -54,8 +55,10 @@ def bills_in_shop(order_ids: Collection[int]) -> dict[int, Bill]:
     return _read_bills(order_ids, in_shop, with_carriage=False)
 
 
-def _bill(machines: Sequence[_Sold], terms: Terms, carriage: Decimal) -> Bill:
+def _bill(machines: Sequence[_Sold], terms: Terms, carriage: Decimal, one_offs: Any = ()) -> Bill:
     lines = list(_lines(machines))
+    if one_offs and machines:
+        lines += [Line("one_off", "", *each) for each in read_one_offs(one_offs)]
     if carriage and machines:
         lines.append(Line("carriage", "", "Carriage", 1, carriage))
     return Bill(tuple(lines), terms)
@@ -84,17 +87,19 @@ def _read_bills(order_ids: Collection[int], wanted: Q, *, with_carriage: bool) -
     items = OrderItem.objects.filter(wanted, order__in=order_ids, work="").order_by("position")
     rows = items.values_list(
         *("order", "machine__slug", "build__specification", "price", "extras", "order__carriage"),
+        "order__one_offs",
         *(f"order__{name}" for name in _TERMS),
     )
     # The catalogue is read only for a machine that has no build yet.
     listed = cache(lambda: {each.slug: specification_of(each) for each in Machine.objects.all()})
-    machines, charges = defaultdict(list), {}
-    for pk, slug, built_as, price, extras, carriage, *terms in rows:
+    machines = defaultdict(list)
+    charges: dict[int, tuple[Any, ...]] = {}
+    for pk, slug, built_as, price, extras, carriage, one_offs, *terms in rows:
         spec, sold_extras = built_as or listed()[slug], tuple(read_extras(extras))
         machines[pk].append(_Sold(slug, spec["name"], _detail(spec), price, sold_extras))
-        charges[pk] = Terms(*terms), carriage if with_carriage else NOTHING
+        charges[pk] = Terms(*terms), *((carriage, one_offs) if with_carriage else (NOTHING, ()))
     # An order with no machines left still has a bill, with no lines.
     if empty := [pk for pk in order_ids if pk not in machines]:
         for pk, *terms in Order.objects.filter(pk__in=empty).values_list("pk", *_TERMS):
-            charges[pk] = Terms(*terms), NOTHING
+            charges[pk] = Terms(*terms), NOTHING, ()
     return {pk: _bill(machines[pk], *charges[pk]) for pk in charges}

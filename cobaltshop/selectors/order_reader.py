@@ -10,12 +10,11 @@ from sizing.workload import parse_workload
 
 
 def order_reader(
-    *, retired_too: bool = False, needs_contact: bool = True
+    *, retired_too: bool = False, needs_contact: bool = True, needs_address: bool = True
 ) -> Callable[[object], OrderDraft]:
     """Returns a function that reads an order in the API's request shape, or raises Invalid."""
-    return partial(
-        parse_order, item=item_reader(retired_too=retired_too), needs_contact=needs_contact
-    )
+    needs = {"needs_contact": needs_contact, "needs_address": needs_address}
+    return partial(parse_order, item=item_reader(retired_too=retired_too), **needs)
 
 
 def item_reader(*, retired_too: bool = False) -> Callable[[object], ItemDraft]:

@@ -34,6 +34,7 @@ _FIELDS_NEEDED = [
     ),
     "item__order__paid_at",
     "item__order__on_account",
+    "item__order__balance",
     "item__order__not_before",
     "item__order__delivery_method",
     "item__order__together",

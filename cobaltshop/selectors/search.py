@@ -10,6 +10,7 @@ from typing import Any
 from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Length, Upper
 
+from billing.models import Document
 from builds.carriers import normalise_tracking_number
 from builds.models import Build, MemoryCheck
 from notifications.models import Call
@@ -171,7 +172,14 @@ def _exactly(text: str, by_contact: bool) -> Q:
     match = Q(po_number__iexact=text) | Q(external_id=text)
     match |= _if_parsed("reference", lambda: parse_reference(text))
     match |= _if_parsed("postcode", lambda: parse_postcode(text).text)
-    return match | _contact(text) | Q(invoice_number__iexact=text) if by_contact else match
+    if not by_contact:
+        return match
+    # The ids are read first, because a subquery would keep the other columns' indexes from use.
+    issued = Document.objects.filter(number__in={text, text.upper()}).values_list(
+        "order", flat=True
+    )
+    ids = list(issued) if re.fullmatch(r"[\w/-]*\d{4}", text) else []
+    return match | _contact(text) | Q(invoice_number__iexact=text) | Q(pk__in=ids)
 
 
 def _if_parsed(field: str, read: Callable[[], str]) -> Q:

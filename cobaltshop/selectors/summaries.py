@@ -14,9 +14,10 @@ from builds.models import Build
 from builds.risks import PAST_CONSUMER_LIMIT
 from builds.stages import AT_REST, Stage
 from cobaltshop.selectors import records
+from cobaltshop.selectors.balances import balance_of, documents_of, oldest_unpaid
 from cobaltshop.selectors.labels import model_name
 from cobaltshop.selectors.queue import Queue
-from orders.models import OrderItem
+from orders.models import Order, OrderItem
 from orders.pricing import Bill
 
 # Column values by name. A flag is its words and how bad it is, in a list as JSON has it.
@@ -54,6 +55,29 @@ def of_sale(items: Sequence[OrderItem], bill: Bill) -> Summary:
     if not any(build.is_open and not build.item.work for build in builds):
         summary["promised_date"] = _last_promise(b for b in builds if b.item in sold)
     return summary
+
+
+def of_money(order: Order, bill: Bill) -> Summary:
+    balance, documents = balance_of(order, bill), documents_of(order)
+    worth = balance.worth and balance.worth.gross
+    if documents:
+        owed_since = oldest_unpaid(documents, balance.paid)
+    else:
+        is_owed = order.invoice_number and balance.to_pay != 0 and not order.paid_at
+        owed_since = order.invoiced_date if is_owed else None
+    # After a deposit's invoice, the next is due once more has been paid or a machine has left.
+    is_due = bool(documents) and (
+        not all(each.is_deposit for each in documents if each.sign > 0)
+        or balance.paid > (order.invoiced_total or 0)
+        or records.has_sent_any(order)
+    )
+    return {
+        "worth": worth,
+        "balance": balance.amount,
+        "owed_since": owed_since,
+        "is_out_of_balance": bool(balance.overpaid) or balance.differs_from_invoice,
+        "needs_invoice": is_due and (worth or 0) > (order.invoiced_total or 0),
+    }
 
 
 def of_queued(builds: Sequence[Build]) -> Summary:

@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 
 from builds.queries import delay_reasons
 from cobaltshop.selectors import labels
-from orders.queries import totals
+from orders import totals
 from sizing.assessor import whole_catalogue
 from sizing.workload import Workload
 from workshop import money, phones

@@ -1,5 +1,6 @@
 from django.urls import path, re_path
 
+from billing import views as billing_views
 from builds import views as build_views
 from cobaltshop.pages import home, tracking
 from cobaltshop.web import health
@@ -21,6 +22,11 @@ urlpatterns = [
     re_path(_ORDER + "ask/$", notification_views.ask_question, name="ask_question"),
     re_path(_ORDER + "accept/$", order_views.accept_quote, name="accept_quote"),
     re_path(_ORDER + r"quote\.pdf$", order_views.quote_pdf, name="quote_pdf"),
+    re_path(
+        _ORDER + r"documents/(?P<pk>[0-9]{1,18})\.pdf$",
+        billing_views.document_pdf,
+        name="document_pdf",
+    ),
     re_path(_ORDER + "workload/$", sizing_views.declare_workload, name="declare_workload"),
     re_path(
         _ORDER + f"workload/{_MACHINE}$",

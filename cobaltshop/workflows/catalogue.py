@@ -113,6 +113,9 @@ def _check_machine(machine: Machine, new: Mapping[str, Any]) -> None:
         raise Invalid({"name": "Another model has that name."})
     if new.get("retired") and not others.on_sale().exists():
         raise Invalid({"retired": "This is the only model on sale. Add another one first."})
+    if (new.get("unlisted") or new.get("retired")) and not others.public().exists():
+        why = "The public pages need one model to recommend, and this is the last."
+        raise Invalid({"unlisted" if new.get("unlisted") else "retired": why})
 
 
 def _require_unused(code: str, field: str) -> None:

@@ -131,8 +131,10 @@ def _store_batch(
         order_services.forget_prices(
             [b.item_id for b, item, _ in rows if b.is_past_sale and item.price is None]
         )
-    payments.all_paid_in_full([pk for pk, entry in entries.items() if entry.paid], act.now)
-    payments.part_paid({pk: entry.part_paid for pk, entry in entries.items() if entry.part_paid})
+    paid = {
+        pk: None if e.paid else e.part_paid for pk, e in entries.items() if e.paid or e.part_paid
+    }
+    payments.from_a_sheet(paid, act.now)
     if is_past:
         order_services.close_past_sales(confirmed)
         summaries.store_afresh(confirmed)

@@ -1,18 +1,20 @@
 """Taking an order and confirming it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import (
     new_orders,
     order_changes,
+    payments,
 )
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.models import Call
 from notifications.services import calls
 from orders import rules
-from orders.drafts import Arrival, ItemDraft
+from orders.drafts import Address, Arrival, ItemDraft
 from orders.limits import MOST_MACHINES
 from orders.models import Order
 from workshop.acts import Act
@@ -30,9 +32,14 @@ def place_order(arrival: Arrival, act: Act) -> Order:
 
 
 @use_case
-def confirm_order(order_id: int, act: Act, *, po_number: str | None = None) -> None:
-    if po_number is not None:
-        order_changes.set_po_number(edit_order(order_id, act), po_number, act)
+def confirm_order(
+    order_id: int, act: Act, *, po_number: str | None = None, address: Address | None = None
+) -> None:
+    if po_number is not None or address:
+        order = edit_order(order_id, act)
+        order_changes.set_po_number(order, po_number, act)
+        if address:
+            order_changes.change_address(order, address, act)
         act = Act(act.by, act.now)
     new_orders.confirm([order_id], act)
 
@@ -51,15 +58,25 @@ def add_machines(order_id: int, act: Act, *, items: Sequence[ItemDraft]) -> None
 
 @use_case
 def take_phone_order(
-    arrival: Arrival, act: Act, *, confirmed: bool, enquiry_id: int | None = None
+    arrival: Arrival,
+    act: Act,
+    *,
+    confirmed: bool,
+    enquiry_id: int | None = None,
+    payment: Mapping[str, Any] | None = None,
 ) -> Order:
-    """The arrival's id is the form's own, so a second click on Save finds the first order."""
+    """The arrival's id is the form's own, so a second click on Save finds the first order.
+
+    `payment` has the amount, the method and the reference of whatever was paid on the call.
+    """
     enquiry = (
         Call.objects.filter(pk=enquiry_id).select_related("order").first() if enquiry_id else None
     )
     if enquiry and enquiry.order and enquiry.order.external_id != arrival.external_id:
         raise AlreadyOrdered(f"This enquiry has already been made into order {enquiry.order}.")
     order = new_orders.place_once(arrival, act)
+    if payment and not order.payments.exists():
+        payments.record(edit_order(order.pk, act), act, **payment)
     if confirmed and order.status == Order.Status.RECEIVED:
         new_orders.confirm([order.pk], act)
     if enquiry:

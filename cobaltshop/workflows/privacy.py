@@ -1,9 +1,12 @@
 """A customer's right to see what the shop holds about them, and to have it erased."""
 
+from datetime import datetime
 from typing import Any
 
+from billing import services as billing_services
+from billing.models import YEARS_KEPT, Document
 from builds.services import erasure as build_erasure
-from cobaltshop.workflows.steps.locking import locked_shop
+from cobaltshop.workflows.steps.locking import locked, locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
 from notifications.services import erasure as message_erasure
 from orders.models import Customer, Event, Webhook
@@ -17,6 +20,7 @@ from sizing.services import erasure as sizing_erasure
 from stock.services import erasure as stock_erasure
 from workshop import services as workshop_services
 from workshop.acts import Act
+from workshop.calendar import local_date
 from workshop.errors import Refused
 
 
@@ -45,12 +49,25 @@ def erase_customer(customer_id: int, act: Act) -> None:
     stock_erasure.erase(data.cards, data.mention)
     sizing_erasure.erase(data.sizings, Assessor(locked_shop()))
     order_erasure.erase(data.customer, data.events, act.now)
+    billing_services.erase([order.pk for order in data.orders])
+    billing_services.erase_documents(data.documents.filter(kind=Document.Kind.PRO_FORMA), act.now)
+    billing_services.erase_documents(data.documents.past_keeping(local_date(act.now)), act.now)
     # A warning or a return address may name them.
     workshop_services.delete_submissions(until=act.now)
     text = "The customer's personal data was erased."
+    kept = f" Its invoices and credit notes are kept for {YEARS_KEPT} years, and erased then."
     event_log.record_all(
-        event_log.entry(act, order, Event.Kind.ERASED, text) for order in data.orders
+        event_log.entry(act, order, Event.Kind.ERASED, text + kept * order.is_invoiced_here)
+        for order in data.orders
     )
+
+
+def erase_old_invoices(now: datetime) -> None:
+    """Those of erased customers, once the law has finished with them."""
+    theirs = Document.objects.filter(order__customer__erased_at__isnull=False, erased_at=None)
+    if (due := theirs.past_keeping(local_date(now))).exists():
+        with locked():
+            billing_services.erase_documents(due, now)
 
 
 def _require_settled(data: PersonalData) -> None:

@@ -3,7 +3,6 @@
 from datetime import date, timedelta
 
 from cobaltshop.selectors import records
-from cobaltshop.selectors.bills import bill_of
 from cobaltshop.workflows.steps import alerts, new_orders, notices, order_changes
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
@@ -12,12 +11,15 @@ from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
 from orders import rules
+from orders import services as order_services
+from orders.drafts import Address, BillTo
 from orders.models import Event, Order, Quote
 from orders.queries import quote_document, quote_rules
 from orders.services import event_log, quoting
 from workshop.acts import Act
 from workshop.calendar import local_date, written
 from workshop.errors import Invalid, Refused
+from workshop.models import Logo
 from workshop.money import pounds
 
 
@@ -29,23 +31,19 @@ def send_quote(
     valid_until: date | None = None,
     note: str = "",
     todays_prices: bool = False,
+    without_advice: bool = False,
 ) -> Quote:
     """Each call makes a new revision. It keeps the order's prices, unless today's are asked for."""
     order, shop = edit_order(order_id, act), locked_shop()
     if todays_prices:
-        quoting.use_todays_prices(records.uncancelled_items(order))
+        for item, fields in quote_rules.todays_prices(records.uncancelled_items(order)):
+            order_services.update(item, fields)
     if why := quote_rules.refusal_to_send(order):
         raise Refused(why)
-    quote = Quote(
-        order=order,
-        revision=quoting.next_revision(order),
-        sent_at=act.now,
-        valid_until=_last_day(valid_until, local_date(act.now)),
-        priced=bill_of(order).as_dict(),
-        lead_time=quote_document.lead_time(order, shop, act.now),
-        note=note,
-    )
-    quote.pdf = _pdf(quote_document.document(quote, shop))
+    last_day = _last_day(valid_until, local_date(act.now))
+    quote = quote_document.draft(order, shop, act.now, last_day, note)
+    paper = quote_document.paper(quote, shop, without_advice=without_advice)
+    quote.pdf = paper.as_pdf(Logo.current())
     quoting.issue(quote)
     text = (
         f"Quote {quote} sent for {pounds(quote.total)}, valid until {written(quote.valid_until)}."
@@ -65,13 +63,6 @@ def _last_day(asked: date | None, today: date) -> date:
     return day
 
 
-def _pdf(document: quote_document.Document) -> bytes:
-    # The PDF library takes 15 MB, which a process that never quotes is spared.
-    from orders.queries import quote_pdf  # noqa: PLC0415
-
-    return quote_pdf.render(document)
-
-
 def _chase(quote: Quote, act: Act) -> None:
     order, calendar = quote.order, locked_shop().calendar
     calls.close_all(order.calls.filter(reason__in=call_rules.ABOUT_A_QUOTE), act.now)
@@ -81,26 +72,42 @@ def _chase(quote: Quote, act: Act) -> None:
 
 
 @use_case
-def accept_as_customer(order_id: int, act: Act, *, revision: int, po_number: str = "") -> None:
+def accept_as_customer(
+    order_id: int,
+    act: Act,
+    *,
+    revision: int,
+    po_number: str = "",
+    address: Address | None = None,
+    billing: BillTo | None = None,
+) -> None:
     """This asks sales to confirm the order. Accepting twice does no more than accepting once."""
     quote = Quote.objects.latest_revisions().get(order=order_id)
     if why := quote_rules.refusal_to_customer(quote, revision, local_date(act.now)):
         raise Refused(why)
-    is_a_repeat = quote.accepted_at and po_number in ("", quote.order.po_number)
-    if is_a_repeat or quote.order.confirmed_at:
+    was = quote.order
+    address, billing = address or was.address, billing or was.billing
+    is_same = po_number in ("", was.po_number) and (address, billing) == (was.address, was.billing)
+    if (quote.accepted_at and is_same) or was.confirmed_at:
         return
     order = edit_order(order_id, act)
     quoting.record_acceptance(quote, quote.accepted_at or act.now)
     text, detail = f"Quote {quote} accepted on their page.", po_number and f"PO: {po_number}"
     event_log.record(act, order, Event.Kind.QUOTE, text, detail)
     order_changes.set_po_number(order, po_number or None, act)
+    if address != order.address:
+        order_changes.change_address(order, address, act)
+    if billing != order.billing:
+        order_changes.change_details(order, billing.order_fields, act)
     calls.close_all(order.calls.filter(reason=Call.Reason.QUOTE), act.now)
     needed = call_rules.for_accepted_quote(quote)
     alerts.alert_adviser(calls.raise_unless_open(needed, locked_shop().calendar, act.now), act.now)
 
 
 @use_case
-def accept_quote(order_id: int, act: Act, *, po_number: str | None = None) -> None:
+def accept_quote(
+    order_id: int, act: Act, *, po_number: str | None = None, address: Address | None = None
+) -> None:
     """Confirms the order at the quoted prices, even if the quote has expired."""
     order = edit_order(order_id, act)
     quote = records.latest_quote(order)
@@ -108,6 +115,8 @@ def accept_quote(order_id: int, act: Act, *, po_number: str | None = None) -> No
         raise Refused(why)
     event_log.record(act, order, Event.Kind.QUOTE, f"Quote {quote} won.")
     order_changes.set_po_number(order, po_number, act)
+    if address:
+        order_changes.change_address(order, address, act)
     new_orders.confirm([order_id], Act(act.by, act.now), expected_status=Order.Status.QUOTED)
 
 

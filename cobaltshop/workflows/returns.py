@@ -1,16 +1,25 @@
 """A machine that comes back: booking it, receiving it, and deciding what to do."""
 
+from decimal import Decimal
+from typing import Any
+
+from billing import rules as billing_rules
+from billing.queries import refunds
 from builds.models import Build
 from builds.services import moves
+from cobaltshop.selectors import records
+from cobaltshop.selectors.balances import balance_of
 from cobaltshop.workflows.steps import (
     alerts,
     cards,
+    credits,
     imported_machines,
     notices,
     order_changes,
+    payments,
     return_notices,
 )
-from cobaltshop.workflows.steps.editing import edit_build, edit_item
+from cobaltshop.workflows.steps.editing import edit_build, edit_invoice, edit_item
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case
 from notifications.models import Call
@@ -18,6 +27,7 @@ from notifications.queries import call_rules
 from notifications.services import calls
 from orders import services as order_services
 from orders.models import Event, OrderItem
+from orders.pricing import NOTHING
 from orders.services import event_log
 from returns import queries as return_queries
 from returns import rules as return_rules
@@ -29,8 +39,10 @@ from stock.models import Card, card_of
 from stock.serials import parse_serial
 from workshop import services as workshop_services
 from workshop.acts import Act
+from workshop.calendar import local_date
 from workshop.declarations.allowed import Allowed
 from workshop.errors import Invalid, Refused
+from workshop.money import pounds
 
 Outcome = Return.Outcome
 
@@ -126,8 +138,19 @@ def _leave_with_customer(return_: Return) -> None:
 
 
 @use_case
-def decide(return_id: int, act: Act, *, outcome: str, cause: str | None = None) -> None:
-    """Deciding again stops the work that was under way. The same outcome only changes the cause."""
+def decide(
+    return_id: int,
+    act: Act,
+    *,
+    outcome: str,
+    cause: str | None = None,
+    refund_amount: Decimal | None = None,
+    refund_reason: str = "",
+) -> None:
+    """Deciding again stops the work that was under way. The same outcome only changes the cause.
+
+    A refund is for the sum that the shop proposes, unless `refund_amount` gives another.
+    """
     return_ = _edit(return_id, act, return_rules.DECIDE)
     if (decision := return_rules.DECISIONS.get(outcome)) is None:
         raise Invalid({"outcome": f"Choose one of: {', '.join(return_rules.DECISIONS)}."})
@@ -135,8 +158,22 @@ def decide(return_id: int, act: Act, *, outcome: str, cause: str | None = None) 
         raise Invalid({"cause": "Nothing was faulty if no fault was found. Change one of the two."})
     if cause is not None or outcome == Outcome.NO_FAULT:
         _record_cause(return_, cause or "", act)
-    if outcome == return_.outcome:
-        return
+    if refund_amount is not None and outcome != Outcome.REFUND:
+        raise Invalid({"refund_amount": "Only a refund has an amount. Leave this blank."})
+    if outcome != return_.outcome:
+        _change_outcome(return_, outcome, decision, act)
+    elif refund_amount not in (None, return_.refund_amount):
+        return_notices.announce(return_, act.now)
+    if refund_amount not in (None, return_.refund_amount):
+        _choose_refund(return_, refund_amount or NOTHING, refund_reason, act)
+
+
+def _change_outcome(
+    return_: Return, outcome: str, decision: return_rules.Decision, act: Act
+) -> None:
+    if return_.outcome == Outcome.REFUND:
+        credits.bring_to(records.order(return_.item.order_id), return_, NOTHING, act)
+        services.update(return_, refund_amount=None, refund_by_hand=False)
     if return_.work:
         text = f"Stopped, as the decision on {return_} changed."
         event_log.record(act, return_.work.item, Event.Kind.RETURN, text)
@@ -176,11 +213,59 @@ def _queue(return_: Return, work: OrderItem.Work, act: Act) -> Build:
 
 
 @use_case
-def mark_refunded(return_id: int, act: Act) -> None:
-    """The money itself is paid from the shop's bank or web shop."""
+def change_refund(
+    return_id: int, act: Act, *, refund_amount: Decimal, refund_reason: str = ""
+) -> None:
     return_ = _edit(return_id, act, return_rules.MARK_REFUNDED)
+    if refund_amount != return_.refund_amount:
+        _choose_refund(return_, refund_amount, refund_reason, act)
+        return_notices.announce(return_, act.now)
+
+
+def _choose_refund(return_: Return, amount: Decimal, reason: str, act: Act) -> None:
+    """The credit follows when the use case ends."""
+    order = records.order(return_.item.order_id)
+    services.update(return_, refund_amount=amount, refund_by_hand=True)
+    refund = refunds.for_return(order, return_)
+    if refund.amount != amount:
+        raise Invalid({"refund_amount": f"Only {pounds(refund.amount)} has been paid."})
+    if amount == refund.proposed:
+        services.update(return_, refund_by_hand=False)
+    elif not reason and refund.proposed is not None:
+        raise Invalid({"refund_reason": f"Say why it is not {pounds(refund.proposed)}."})
+    event_log.record(
+        act, order, Event.Kind.INVOICE, f"Refund for {return_} set to {pounds(amount)}.", reason
+    )
+
+
+@use_case
+def mark_refunded(return_id: int, act: Act, **details: Any) -> None:
+    """Records the refund. `details` may have its `date`, `method` and `reference`."""
+    return_ = _edit(return_id, act, return_rules.MARK_REFUNDED)
+    order = records.order(return_.item.order_id)
+    if amount := refunds.left_to_pay(order, return_):
+        payments.record(order, act, amount=-amount, for_return=return_, **details)
     services.update(return_, refunded_at=act.now)
     _record(return_, "refunded", act)
+
+
+@use_case
+def fill_in_refund(return_id: int, act: Act, *, refund_amount: Decimal, method: str = "") -> None:
+    """For one that was marked as paid with no amount. It is old news, so nobody is told."""
+    return_ = return_queries.returns().get(pk=return_id)
+    workshop_services.start_edit(return_, act.version)
+    billing_rules.FILL_IN_REFUND.check(return_)
+    order = edit_invoice(return_.item.order_id, Act(act.by, act.now))
+    current_changes().untold_order_ids.add(order.pk)
+    services.update(return_, refund_amount=refund_amount, refund_by_hand=True)
+    if order.total is not None and refund_amount > order.total:
+        raise Invalid({"refund_amount": f"The whole order came to {pounds(order.total)}."})
+    [refund] = refunds.work_out(order, [return_])
+    credits.bring_to(order, return_, refund.credit, act)
+    # Staff may have taken the refund off the amount paid at the time.
+    if amount := min(refund_amount, balance_of(order).overpaid):
+        day = local_date(return_.refunded_at or act.now)
+        payments.record(order, act, amount=-amount, date=day, method=method, for_return=return_)
 
 
 def _edit(return_id: int, act: Act, allowed: Allowed[Return]) -> Return:

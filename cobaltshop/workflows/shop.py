@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from knox.models import AuthToken
 
+from billing.models import Document
 from builds.delays import Cause
 from builds.models import PassMarks
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
@@ -31,6 +32,11 @@ def change_settings(act: Act, *, changes: Mapping[str, object]) -> None:
     workshop_services.start_edit(shop, act.version)
     current_changes().cause_of_delay = Cause.LESS_CAPACITY
     required_payment = shop.require_payment
+    is_renumbering = changes.get("first_invoice_number") not in (None, shop.first_invoice_number)
+    if is_renumbering and Document.objects.filter(kind=Document.Kind.INVOICE).exists():
+        raise Invalid(
+            {"first_invoice_number": "An invoice has been issued, and numbers cannot jump."}
+        )
     if changed := workshop_services.apply_changes(shop, changes):
         event_log.record(act, None, Event.Kind.SETTINGS, f"Settings changed: {', '.join(changed)}.")
     if "guide_only" in changes:
@@ -42,6 +48,13 @@ def change_settings(act: Act, *, changes: Mapping[str, object]) -> None:
     if required_payment != shop.require_payment:
         unpaid = Order.objects.filter(status=Order.Status.CONFIRMED, paid_at=None)
         current_changes().edited_order_ids.update(unpaid.values_list("pk", flat=True))
+
+
+@use_case_without_replan
+def change_logo(act: Act, *, png: bytes) -> None:
+    """With no picture, papers carry the shop's name. Those already issued stay as they are."""
+    workshop_services.set_logo(png)
+    event_log.record(act, None, Event.Kind.SETTINGS, "Logo changed." if png else "Logo removed.")
 
 
 @use_case_without_replan

@@ -21,6 +21,7 @@ from cobaltshop.workflows import (
     checking,
     dispatching,
     planning,
+    privacy,
     sending,
     webshops,
     write_backs,
@@ -44,6 +45,7 @@ def tidy(now: datetime) -> None:
     workshop_services.delete_expired_tallies(now)
     workshop_services.delete_submissions(until=now - Submission.KEPT_FOR)
     uploads.delete_abandoned(now)
+    privacy.erase_old_invoices(now)
     Session.objects.filter(expire_date__lt=now).delete()
 
 

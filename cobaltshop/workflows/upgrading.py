@@ -2,13 +2,18 @@
 
 from datetime import datetime
 
+from django.db.models import Q
+
 from cobaltshop.import_export.matching import batches
+from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import Queue
-from cobaltshop.workflows.steps import summaries
+from cobaltshop.workflows.steps import credits, payments, summaries
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
 from notifications.queries import call_rules
 from orders.models import Order
+from returns.models import Return
+from workshop.acts import Act
 
 
 @use_case_without_replan
@@ -16,5 +21,16 @@ def fill_summaries(now: datetime) -> None:
     """It does not replan, so it moves no date and sends nothing."""
     for batch in batches(list(Order.objects.filter(machines=None).values_list("pk", flat=True))):
         summaries.store_afresh(batch)
+    for order in records.orders().filter(_has_money_to_work_out()):
+        payments.settle(order, Act.of_the_shop(now))
+        credits.follow_returns(order, Act.of_the_shop(now))
+        summaries.store_for_orders([order])
     queue = Queue(locked_shop(), now)
     summaries.store_for_queue(queue, call_rules.for_queue(queue))
+
+
+def _has_money_to_work_out() -> Q:
+    """It was marked as paid before it had a price, or has a refund to pay with no amount."""
+    due = Return.objects.refund_due().filter(refund_amount=None).values("item__order")
+    was_marked = Q(paid_at__isnull=False, paid_amount=None, total__gt=0)
+    return was_marked | Q(pk__in=due, paid_amount__gt=0)

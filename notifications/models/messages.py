@@ -7,6 +7,7 @@ from django.db.models import F, Min, Q
 
 from notifications.models.calls import Call
 from orders.models import Order, OrderItem, Quote
+from workshop.models.base import sum_field
 
 _UNFINISHED = Q(status__in=["pending", "sending"])
 _MAY_HAVE_ARRIVED = Q(status__in=["sending", "sent", "delivered"]) | Q(doubts__gt=0)
@@ -64,6 +65,8 @@ class Message(models.Model):
         COLLECTED = "collected"
         RETURN = "return"
         REPAIR = "repair", "Repair or replacement"
+        TOTAL = "total", "New total"
+        DOCUMENT = "document", "Invoice or credit note"
 
     class Alert(models.TextChoices):
         """What a message to the builders says about a stress test."""
@@ -113,7 +116,10 @@ class Message(models.Model):
     quote = models.ForeignKey(Quote, models.PROTECT, null=True, related_name="messages")
     # What a member of staff wrote, without the greeting and the links.
     text = models.TextField(blank=True)
-    # The builds and shipping apps import this one, so their models are named here and not imported.
+    # These apps import this one, so their models are named here and not imported.
+    document = models.ForeignKey(
+        "billing.Document", models.PROTECT, null=True, related_name="messages"
+    )
     shipment = models.ForeignKey(
         "shipping.Shipment", models.PROTECT, null=True, related_name="messages"
     )
@@ -135,6 +141,8 @@ class Message(models.Model):
     dates = models.JSONField(default=dict)
     # The ids of the items that those words say have left, or are ready to collect.
     covers = models.JSONField(default=list)
+    # What those words say that the order comes to, if they do.
+    total = sum_field(null=True, blank=True)
     # The words are written again before each attempt. One that has none yet has no time.
     written_at = models.DateTimeField(null=True, blank=True)
 
@@ -190,7 +198,7 @@ class Message(models.Model):
 
     def copy(self, **changes: object) -> "Message":
         """An unsaved message about the same things, with no words and no attempts."""
-        links = ("order", "item", "call", "quote", "test", "delay_notice", "shipment")
+        links = ("order", "item", "call", "quote", "document", "test", "delay_notice", "shipment")
         names = (*(f"{link}_id" for link in links), "kind", "cause", "alert", "text")
         same = {name: getattr(self, name) for name in names}
         return Message(**same | changes)

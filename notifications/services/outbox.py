@@ -28,6 +28,7 @@ _REWRITTEN = (
     "html",
     "dates",
     "covers",
+    "total",
     "written_at",
 )
 
@@ -78,7 +79,7 @@ def write(message: Message, content: Content, now: datetime) -> None:
     words = ("", content.sms(), "") if message.channel == Channel.SMS else content.email()
     message.subject, message.body, message.html = words
     message.kind, message.dates, message.written_at = content.kind, dict(content.dates), now
-    message.covers = list(content.covers)
+    message.covers, message.total = list(content.covers), content.total
 
 
 def rewrite(

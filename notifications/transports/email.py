@@ -27,8 +27,8 @@ def message_id(message: Message) -> str:
 def send(message: Message) -> str:
     connection = get_connection()
     headers = {"Message-ID": message_id(message)}
-    # A person sent these two, and expects an answer.
-    if message.kind not in (Message.Kind.WRITTEN, Message.Kind.QUOTE):
+    # A person sent these, and expects an answer.
+    if message.kind not in (Message.Kind.WRITTEN, Message.Kind.QUOTE, Message.Kind.DOCUMENT):
         headers["Auto-Submitted"] = "auto-generated"
     email = EmailMultiAlternatives(
         message.subject,
@@ -38,8 +38,8 @@ def send(message: Message) -> str:
         connection=connection,
     )
     email.attach_alternative(message.html, "text/html")
-    if quote := message.quote:
-        email.attach(quote.file_name, bytes(quote.pdf), "application/pdf")
+    if paper := message.quote or message.document:
+        email.attach(paper.file_name, bytes(paper.pdf), "application/pdf")
     connected = False
     try:
         connection.open()

@@ -36,7 +36,18 @@ class MachineForm(EditForm):
 
 class NewMachineForm(EditForm):
     model = Machine
-    names = ["name", "gpu", "cpu", "case", "ram_gb", "memory_speed_mts", "price", "weight_kg"]
+    names = [
+        "name",
+        "gpu",
+        "cpu",
+        "case",
+        "ram_gb",
+        "memory_speed_mts",
+        "price",
+        "cost",
+        "weight_kg",
+        "unlisted",
+    ]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -68,7 +79,7 @@ class MachinePartsForm(ActionForm):
 
 class ExtraForm(EditForm):
     model = Extra
-    names = ["name", "price", "retired"]
+    names = ["name", "price", "cost", "retired"]
 
     def __init__(self, *args: Any, record: Extra | None, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
@@ -85,7 +96,7 @@ class ExtraForm(EditForm):
 
 
 class NewExtraForm(ExtraForm):
-    names = ["name", "price", "sku"]
+    names = ["name", "price", "cost", "sku"]
 
 
 def _about_changing(machine: Machine) -> str:

@@ -107,7 +107,8 @@ CUSTOMER = ActionSet[Customer](
                 about=(
                     "Their name, contact details, addresses, notes, messages and calls are "
                     "blanked, and their tracking links stop working. Machines, prices, dates, "
-                    "serials and parcel numbers stay."
+                    "serials and parcel numbers stay. VAT invoices and credit notes must be kept "
+                    "for six years, with the name and address on them, and are erased then."
                 ),
             ),
             route=Route("Erases their personal data, for good.", body=Body),

@@ -6,12 +6,13 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 
+from billing.queries import margins
 from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows import extras, orders, sizing
 from orders.actions.extra_fields import how_many_field, workshop_note_field
-from orders.actions.money import if_invoiced_or_paid
 from orders.actions.orders import CancelForm, who_is_told
+from orders.actions.terms import if_invoiced_or_paid
 from orders.drafts import ExtraDraft
 from orders.models import Extra, Machine, OrderItem
 from orders.serializers import requests
@@ -143,10 +144,20 @@ class SwitchForm(SwitchPriceForm):
 
 
 class PriceForm(ActionForm):
-    price = price_field(help_text="With VAT, and without its extras.")
+    price = price_field(help_text="With VAT, and without its extras.", required=True)
+
+    def __init__(self, *args: Any, record: OrderItem, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        terms = record.order.terms
+        self.margin = margins.of_machines([record], record.order)
+        self.margin_moves = (
+            "price",
+            record.price,
+            (100 - terms.discount) / (100 + terms.vat_included),
+        )
 
     def starting_values(self, item: OrderItem) -> dict[str, Any]:
-        return {"price": item.price}
+        return {"price": item.machine.price if item.price is None else item.price}
 
 
 ITEM = ActionSet[OrderItem](
@@ -212,7 +223,11 @@ ITEM = ActionSet[OrderItem](
             role=Role.SALES,
             allowed=lambda item: not item.work,
             form=PriceForm,
-            button=Button("Change price", caution=lambda item: if_invoiced_or_paid(item.order)),
+            button=Button(
+                "Change price",
+                template="billing/partials/margin.html",
+                caution=lambda item: if_invoiced_or_paid(item.order),
+            ),
             route=Route("Records an agreed price.", body=requests.NewPrice),
         ),
         Action(

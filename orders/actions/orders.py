@@ -4,89 +4,34 @@ from dataclasses import asdict
 from typing import Any
 
 from django import forms
-from django.utils import timezone
 
+from billing.actions import invoices, payments
 from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows import building, customers, orders
 from notifications.actions import conversations
 from orders import rules
-from orders.actions import money, sale
+from orders.actions import sale, terms
 from orders.actions.customers import MoveOrderForm
-from orders.delivery import COLLECTION, DELIVERY, DELIVERY_METHODS
+from orders.actions.order_fields import (
+    AddressFields,
+    BillingFields,
+    ContactFields,
+    DeliveryFields,
+    DetailFields,
+    unless_passed,
+)
+from orders.delivery import DELIVERY
 from orders.drafts import parse_address, parse_contact, parse_details
-from orders.limits import LONGEST_INSTRUCTIONS
 from orders.models import Order, OrderItem
 from orders.postcodes import Zone
 from orders.serializers import requests
 from returns import queries as return_queries
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, ReasonForm
-from workshop.forms import ShopForm, TextArea, day_picker, email_field
+from workshop.forms import TextArea
 from workshop.models import Role
 from workshop.phones import format_phone
-
-
-class Part(ShopForm):
-    def part(self, of: type[forms.Form]) -> dict[str, Any]:
-        return {name: self.cleaned_data.get(name) for name in of.base_fields}
-
-
-class ContactFields(Part):
-    name = forms.CharField()
-    organisation = forms.CharField(required=False)
-    phone = forms.CharField(required=False, widget=forms.TelInput)
-    email = email_field()
-
-
-class AddressFields(Part):
-    line1 = forms.CharField(label="Address")
-    line2 = forms.CharField(label="Address, second line", required=False)
-    town = forms.CharField()
-    postcode = forms.CharField()
-
-
-def _unless_passed(form: forms.Form, name: str) -> Any:
-    """Typed now, a day that has passed is a slip. Old orders and imports may well have one."""
-    day = form.cleaned_data[name]
-    if day and name in form.changed_data and day < timezone.localdate():
-        raise forms.ValidationError("That day has passed.")
-    return day
-
-
-class DetailFields(Part):
-    needed_by = forms.DateField(required=False, widget=day_picker())
-    not_before = forms.DateField(
-        label="Must not arrive before", required=False, widget=day_picker()
-    )
-    po_number = forms.CharField(label="Purchase order", required=False)
-    notes = TextArea("Notes", required=False)
-
-    def details(self, of: type[forms.Form]) -> dict[str, Any]:
-        """That form's fields, in the API's request shape."""
-        given = self.part(of)
-        delivery = self.part(DeliveryFields) if isinstance(self, DeliveryFields) else {}
-        return {"delivery": delivery | {"not_before": given.pop("not_before")}, **given}
-
-    def clean_needed_by(self) -> Any:
-        return _unless_passed(self, "needed_by")
-
-    def clean_not_before(self) -> Any:
-        return _unless_passed(self, "not_before")
-
-
-class DeliveryFields(Part):
-    method = forms.ChoiceField(label="How it gets there", choices=DELIVERY_METHODS, required=False)
-    together = forms.BooleanField(label="Its machines must all leave together", required=False)
-    contact_name = forms.CharField(label="Who takes it, if not the customer", required=False)
-    contact_phone = forms.CharField(label="Their phone", required=False, widget=forms.TelInput)
-    instructions = TextArea("Delivery instructions", required=False, limit=LONGEST_INSTRUCTIONS)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if not self.is_bound or self.data.get("method") == COLLECTION:
-            for name in self.fields.keys() & AddressFields.base_fields.keys():
-                self.fields[name].required = False
 
 
 class ContactForm(ActionForm, ContactFields):
@@ -158,10 +103,12 @@ class DetailsForm(ActionForm, DetailFields):
         return {"details": parse_details(self.details(DetailsForm))}
 
 
-class EditOrderForm(ContactForm, AddressForm, DeliveryFields):
-    """The customer and the delivery together. Only the parts that were changed are saved."""
+class EditOrderForm(ContactForm, AddressForm, DeliveryFields, BillingFields):
+    """The customer, the delivery and Bill to. Only the parts that were changed are saved."""
 
     not_before = DetailFields.base_fields["not_before"]
+    needed_by = DetailFields.base_fields["needed_by"]
+    po_number = DetailFields.base_fields["po_number"]
 
     def __init__(self, *args: Any, record: Order, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
@@ -171,8 +118,18 @@ class EditOrderForm(ContactForm, AddressForm, DeliveryFields):
             "not_before",
         ]
         self.order_fields(
-            [*ContactFields.base_fields, "same_person", "replace_link", *self.where, *self.how]
+            [
+                *ContactFields.base_fields,
+                "same_person",
+                "replace_link",
+                *self.where,
+                *self.how,
+                "needed_by",
+                "po_number",
+            ]
         )
+        for name in AddressFields.base_fields:
+            self.fields[name].required &= bool(record.confirmed_at)
         if not _has_more_to_send(record):
             for name in (*self.where, *self.how):
                 del self.fields[name]
@@ -181,7 +138,8 @@ class EditOrderForm(ContactForm, AddressForm, DeliveryFields):
         delivery = {name: getattr(order, DELIVERY[name][0]) for name in DeliveryFields.base_fields}
         delivery |= {
             "contact_phone": format_phone(order.contact_phone),
-            "not_before": order.not_before,
+            **forms.model_to_dict(order, ["not_before", "needed_by", "po_number"]),
+            **order.billing.order_fields,
         }
         return (
             ContactForm.starting_values(self, order)
@@ -190,7 +148,10 @@ class EditOrderForm(ContactForm, AddressForm, DeliveryFields):
         )
 
     def clean_not_before(self) -> Any:
-        return _unless_passed(self, "not_before")
+        return unless_passed(self, "not_before")
+
+    def clean_needed_by(self) -> Any:
+        return unless_passed(self, "needed_by")
 
     def arguments(self) -> dict[str, Any]:
         changed = set(self.changed_data)
@@ -199,9 +160,14 @@ class EditOrderForm(ContactForm, AddressForm, DeliveryFields):
             given |= ContactForm.arguments(self)
         if changed & AddressForm.base_fields.keys():
             given |= AddressForm.arguments(self)
+        details: dict[str, Any] = {
+            n: self.cleaned_data[n] for n in ("needed_by", "po_number") if n in changed
+        }
         if delivery := {n: self.cleaned_data[n] for n in ("method", *self.how) if n in changed}:
-            given["details"] = parse_details({"delivery": delivery})
-        return given
+            details["delivery"] = delivery
+        if changed & BillingFields.base_fields.keys():
+            details["billing"] = self.billing()
+        return given | {"details": parse_details(details)}
 
 
 class CancelForm(ReasonForm):
@@ -244,7 +210,9 @@ ORDER = ActionSet[Order](
     actions=[
         *sale.SELLING,
         *conversations.CONVERSING,
-        *money.ACCOUNTING,
+        *terms.TERMS,
+        *payments.ON_AN_ORDER,
+        *invoices.ON_AN_ORDER,
         Action(
             "note",
             workflow=orders.add_note,
@@ -283,7 +251,7 @@ ORDER = ActionSet[Order](
             role=Role.SALES,
             form=DetailsForm,
             button=Button(
-                "Change dates, purchase order or notes",
+                "Change notes or other goods",
                 about="If a not-before date moves the promise, the customer is sent the new one.",
             ),
         ),
@@ -337,7 +305,7 @@ ORDER = ActionSet[Order](
                 about=lambda order: (
                     f"Every machine that has not left is cancelled. {who_is_told(order)}"
                 ),
-                caution=money.if_invoiced_or_paid,
+                caution=terms.if_invoiced_or_paid,
             ),
             route=Route("Cancels what has not left.", body=requests.Cancellation),
         ),

@@ -9,7 +9,7 @@ from cobaltshop.admin.links import page, page_of
 from cobaltshop.workflows import privacy, webshops
 from orders import rules
 from orders.actions.items import price_field
-from orders.actions.orders import AddressFields, ContactFields, DeliveryFields, DetailFields
+from orders.actions.order_fields import AddressFields, ContactFields, DeliveryFields, DetailFields
 from orders.limits import MOST_EXTRAS, MOST_MACHINES
 from orders.models import Extra, Machine, Sku, Webhook
 from orders.queries.webshop_orders import WebshopOrder

@@ -16,11 +16,11 @@ from builds.stages import ROUTE, Stage
 from cobaltshop.admin import buttons
 from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
+from cobaltshop.selectors.balances import balance_of
 from cobaltshop.selectors.bills import bill_of
 from notifications.models import Call, Message, Reply
 from orders.models import Event, Order, OrderItem, Quote, Webhook
 from orders.queries import quote_rules
-from orders.queries.balances import balance_of
 from orders.queries.headline import headline
 from returns import queries as return_queries
 from shipping.queries import shipments
@@ -32,7 +32,8 @@ MOST_SAID = 12
 # The rest of the event log is the system's own account.
 _SAID = (Event.Kind.NOTE, Event.Kind.QUESTION)
 # These have a place of their own on the page, so they are not under More.
-_PLACED = ("edit", "write", "note", "invoice")
+_PLACED = ("edit", "write", "note")
+_ABOUT_MONEY = ("pay", "issue", "pro-forma", "invoice", "credit", "refund", "how-to-pay")
 
 _ORDER = Prepared(Order.objects.filter(pk=Given()))
 _ITEMS = Prepared(
@@ -73,7 +74,8 @@ class OrderPage:
     def __init__(self, request: HttpRequest, order: Order) -> None:
         self.request, self.order, self.now = request, order, timezone.now()
         self.opened = request.GET.get("open", "")
-        self.bill, self.balance = bill_of(order), balance_of(order)
+        self.bill = bill_of(order)
+        self.balance = balance_of(order, self.bill)
         self.returns, self.shipments = return_queries.of_order(order), shipments.of_order(order)
         self.calls: list[Call] = _OPEN_CALLS(order.pk)
 
@@ -126,18 +128,22 @@ class OrderPage:
         needs_revising = self.has_unsent_changes or self.quote_state is Quote.State.EXPIRED
         yield Step(order, "revise" if needs_revising else "accept")
         yield Step(order, "confirm")
+        unpriced = (item for item in records.items_in_shop(order) if item.price is None)
+        yield from (Step(item, "price") for item in unpriced)
         yield from (Step(each, "main") for each in self.returns if each.is_open)
         here = sorted(records.builds_in_shop(order), key=lambda b: -ROUTE.index(Stage(b.stage)))
-        if self.balance.overpaid or any(b.blocker == Build.Blocker.PAYMENT for b in here):
-            yield Step(order, "invoice")
+        if self.balance.overpaid:
+            yield Step(order, "refund")
+        if any(b.blocker == Build.Blocker.PAYMENT for b in here):
+            yield Step(order, "pay")
         due = (call for call in self.calls if (call.starts_at or self.now) <= self.now)
         yield from (Step(call, label="Make the call") for call in due)
         yield from (Step(build, "release") for build in here if not build.hold_until)
         yield from (Step(buttons.next_to_act_on(b), "main") for b in here if not self._waits(b))
-        if order.confirmed_at and not (
-            order.paid_at or self.is_past_sale or order.status in Order.NO_SALE
-        ):
-            yield Step(order, "invoice")
+        if order.needs_invoice:
+            yield Step(order, "issue")
+        if self._is_owed:
+            yield Step(order, "pay")
         yield from (Step(b, "delivered") for b in records.builds_of(order) if not b.is_open)
         yield Step(order, "reopen")
 
@@ -173,6 +179,35 @@ class OrderPage:
         left_out = (*_PLACED, self.next_step.get("action"))
         rare = [a for a in buttons.offered(self.request, self.order) if a.name not in left_out]
         return buttons.draw(self.request, self.order, rare, tone="plain")
+
+    @property
+    def _is_owed(self) -> bool:
+        order = self.order
+        return bool(
+            order.confirmed_at and self.balance.to_pay and not (order.paid_at or self.is_past_sale)
+        )
+
+    @property
+    def money_button(self) -> str:
+        """Add payment stands by itself while anything is owed, unless it is the next step."""
+        is_shown = self.balance.to_pay and self.next_step.get("action") != "pay"
+        return buttons.buttons_for(self.request, self.order, "pay") if is_shown else ""
+
+    @property
+    def more_money(self) -> str:
+        names = _ABOUT_MONEY[1:] if self.balance.to_pay else _ABOUT_MONEY
+        return buttons.buttons_for(self.request, self.order, *names)
+
+    @property
+    def money_rows(self) -> list[tuple[str, Model]]:
+        """Oldest first. An order that has none of a kind is spared its query."""
+        order = self.order
+        rows: list[Any] = [
+            *(order.payments.not_voided() if order.paid_amount is not None else ()),
+            *(order.credits.select_related("undone_by") if order.credited else ()),
+            *order.issued,
+        ]
+        return [(row._meta.model_name, row) for row in sorted(rows, key=lambda r: (r.date, r.pk))]
 
     @cached_property
     def _sent(self) -> list[Message]:
@@ -212,6 +247,13 @@ class OrderPage:
     @property
     def link_holders(self) -> list[str]:
         """The messages on the page usually show that there can be none, which saves a query."""
-        order, recipients = self.order, {m.recipient for m in self._sent if m.is_for_customer}
+        order, recipients = (
+            self.order,
+            {
+                m.recipient
+                for m in self._sent
+                if m.is_for_customer and m.kind != Message.Kind.DOCUMENT
+            },
+        )
         may_be_any = len(self._sent) >= MOST_SAID or recipients - {order.email, order.phone}
         return records.former_addresses_with_link(order) if may_be_any else []

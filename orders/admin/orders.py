@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.html import format_html
 
+from billing.queries import sales
 from cobaltshop.admin import buttons
 from cobaltshop.admin.record_lists import ExportableAdmin, OrderColumn, ReadOnlyAdmin
 from cobaltshop.admin.site import require, site
@@ -16,7 +17,6 @@ from cobaltshop.selectors import search
 from cobaltshop.templatetags.shop import short_day
 from orders.admin import order_page
 from orders.models import Event, Order
-from orders.queries import sales
 from workshop.calendar import local_date
 from workshop.forms import whole_number
 from workshop.models import Role

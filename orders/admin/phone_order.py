@@ -88,7 +88,7 @@ def _screen(visit: Visit) -> dict[str, Any]:
     values, preview = visit.values, Preview(visit.values)
     if visit.pressed in ("check", *SAVES):
         form, lines = preview.form, preview.lines
-        form.read(lines)
+        form.read(lines, to_confirm=visit.pressed == "confirm")
         # Half-way through a call, blanks are not yet mistakes.
         if visit.pressed == "check":
             for each in (form, *lines):
@@ -144,7 +144,7 @@ def _pressed(values: dict[str, Any]) -> str:
 
 def _save(request: HttpRequest, visit: Visit, enquiry: Call | None) -> Order | None:
     values, preview = visit.values, Preview(visit.values)
-    if not (draft := preview.form.read(preview.lines)):
+    if not (draft := preview.form.read(preview.lines, to_confirm=visit.pressed == "confirm")):
         return None
     if values.get("seen") != preview.verdicts_key:
         messages.warning(request, "The machines changed. Read the verdicts, then save.")
@@ -160,7 +160,11 @@ def _save(request: HttpRequest, visit: Visit, enquiry: Call | None) -> Order | N
     enquiry_id = enquiry.pk if enquiry and not values.get("separate") else None
     try:
         return placing.take_phone_order(
-            arrival, act_of(request), confirmed=visit.pressed == "confirm", enquiry_id=enquiry_id
+            arrival,
+            act_of(request),
+            confirmed=visit.pressed == "confirm",
+            enquiry_id=enquiry_id,
+            payment=preview.form.payment(preview.total),
         )
     except placing.AlreadyOrdered:
         # The page says so, beside the box that asks for a second order.

@@ -99,6 +99,10 @@ def _offer(match: Order | Call) -> Offer:
 
 def _fill_in_customer(request: HttpRequest, values: dict[str, Any], last: Order) -> None:
     found = asdict(last.customer.contact) | asdict(_last_address(last))
+    found |= {
+        "method": last.delivery_method,
+        **Order.billing_for(last.customer.organisation).order_fields,
+    }
     found["phone"] = format_phone(found["phone"])
     replaced = [old for name, new in found.items() if (old := values.get(name)) and old != new]
     values |= found | {"customer": last.customer_id, "same_person": ""}

@@ -7,10 +7,17 @@ from typing import Any, NamedTuple
 
 from django import forms
 
+from billing.actions.payments import method_field, reference_field, sum_field
 from cobaltshop.selectors.order_reader import order_reader
 from orders.actions.extra_fields import NewExtrasFields
 from orders.actions.items import price_field
-from orders.actions.orders import AddressFields, ContactFields, DeliveryFields, DetailFields
+from orders.actions.order_fields import (
+    AddressFields,
+    BillingFields,
+    ContactFields,
+    DeliveryFields,
+    DetailFields,
+)
 from orders.drafts import Contact, OrderDraft, parse_contact
 from orders.limits import MOST_MACHINES
 from orders.models import Customer, Machine
@@ -21,6 +28,7 @@ from sizing.machines import COBALT
 from sizing.queries import sizing_advice
 from workshop.errors import Invalid
 from workshop.forms import ShopForm, whole_number
+from workshop.money import pounds
 
 MOST_LINES = 10
 HOW_MANY = f"An order has 1 to {MOST_MACHINES} machines. Change a quantity."
@@ -60,17 +68,25 @@ class CallForm(ShopForm):
         ]
 
 
-class OrderForm(CallForm, ContactFields, AddressFields, DetailFields, DeliveryFields):
+class OrderForm(
+    CallForm, ContactFields, AddressFields, DetailFields, DeliveryFields, BillingFields
+):
     advised = forms.BooleanField(
         label="We have been through the sizing together, so hold nothing and raise no call",
         required=False,
     )
+    paid_in_full = forms.BooleanField(label="They have paid in full", required=False)
+    paid = sum_field("Or a deposit of, £", required=False)
+    paid_by = method_field(required=False)
+    paid_reference = reference_field("Payment reference")
     # This names one visit to the form, so that a second click on Save makes no second order.
     visit = forms.RegexField("^[0-9a-f]{16}$", widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         typed = self.data if self.is_bound else self.initial
+        for name in AddressFields.base_fields:
+            self.fields[name].required = False
         found = whole_number(typed.get("customer"))
         self.customer = Customer.objects.filter(pk=found, erased_at=None).first() if found else None
         if self.customer and (question := same_person_field(self.customer.contact, typed)):
@@ -82,14 +98,39 @@ class OrderForm(CallForm, ContactFields, AddressFields, DetailFields, DeliveryFi
         is_same = self.cleaned_data.get("same_person", True)
         return self.customer.pk if self.customer and is_same else None
 
-    def read(self, lines: Sequence["LineForm"]) -> OrderDraft | None:
+    def payment(self, total: Decimal | None) -> dict[str, Any] | None:
+        """What was paid on the call, if anything."""
+        given = self.cleaned_data
+        amount = total if given["paid_in_full"] else given["paid"]
+        details = {"method": given["paid_by"], "reference": given["paid_reference"]}
+        return {"amount": amount, **details} if amount else None
+
+    def _check_payment(self, lines: Sequence["LineForm"]) -> None:
+        given, totals = (
+            self.cleaned_data,
+            [line.total for line in lines if line.is_valid() and line.numbers],
+        )
+        total = None if None in totals else sum(filter(None, totals), Decimal())
+        if given["paid_in_full"] and given.get("paid"):
+            self.reject({"paid": "Tick the box or give a deposit, but not both."})
+        elif given["paid_in_full"] and total is None:
+            self.reject({"paid_in_full": "The order has no total until each machine has a price."})
+        elif total and (given.get("paid") or 0) > total:
+            self.reject({"paid": f"That is more than the total of {pounds(total)}."})
+
+    def read(self, lines: Sequence["LineForm"], *, to_confirm: bool = False) -> OrderDraft | None:
         """The order, if there is nothing to correct. Otherwise each mistake is on its form."""
+        self.is_valid()
+        self._check_payment(lines)
         is_complete = self.is_valid() and all(line.is_valid() for line in lines)
         items = [item for line in lines if line.is_valid() for item in line.items()]
         order = {"customer": self.part(ContactFields), "address": self.part(AddressFields)}
-        rest = self.details(DetailFields) | {"advised": self.cleaned_data["advised"]}
+        rest = self.details(DetailFields) | {
+            "advised": self.cleaned_data["advised"],
+            "billing": self.billing(),
+        }
         try:
-            draft = order_reader()(order | rest | {"items": items})
+            draft = order_reader(needs_address=to_confirm)(order | rest | {"items": items})
         except Invalid as error:
             errors = dict(error.errors)
             if errors.pop("items", None) and all(line.is_valid() for line in lines):
@@ -112,6 +153,10 @@ class OrderForm(CallForm, ContactFields, AddressFields, DetailFields, DeliveryFi
     @property
     def has_delivery_details(self) -> bool:
         return any(field.value() for field in self.delivery_fields)
+
+    @property
+    def payment_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("paid_in_full", "paid", "paid_by", "paid_reference")]
 
     @property
     def detail_fields(self) -> list[forms.BoundField]:
@@ -167,6 +212,16 @@ class LineForm(CallForm, NewExtrasFields, WorkloadForm):
             price = Machine.objects.get(slug=given["machine"]).price
         extras = sum(extra.price for extra in self.chosen_extras)
         return None if price is None else (price + extras) * given["quantity"]
+
+    @property
+    def chosen(self) -> Machine | None:
+        slug = self.cleaned_data.get("machine")
+        return next((each for each in Machine.catalogue() if each.slug == slug), None)
+
+    @property
+    def has_agreed_price(self) -> bool:
+        chosen = self.chosen
+        return chosen is not None and self.cleaned_data.get("price") not in (None, chosen.price)
 
     @property
     def has_instructions(self) -> bool:

@@ -10,14 +10,16 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
+from billing.queries.margins import Costs, Margin, added
 from builds.models import LeadTime
 from cobaltshop.selectors.queue import Newcomer, Queue
-from orders.admin.phone_order_forms import LineForm, OrderForm, line_forms
+from orders.admin.phone_order_forms import LineForm, Mistake, OrderForm, line_forms
 from orders.delivery import COLLECTION
 from orders.drafts import parse_details
 from orders.limits import MOST_MACHINES
 from orders.models import Machine
 from orders.postcodes import Zone, parse_postcode
+from orders.pricing import Terms
 from sizing.queries import sizing_advice
 from workshop.models import Workshop
 
@@ -64,6 +66,24 @@ class Preview:
     def total(self) -> Decimal | None:
         totals = [line.total for line in self.wanted]
         return None if not totals or None in totals else sum(filter(None, totals), Decimal())
+
+    @property
+    def margin(self) -> Margin:
+        costs, each = Costs(), []
+        for line in self.wanted:
+            own = [
+                line.chosen.cost if line.chosen else None,
+                costs.of_next_card,
+                *(extra.cost for extra in line.chosen_extras),
+            ]
+            each += own * len(line.numbers)
+        terms = Terms(self.shop.vat_rate, self.shop.vat_rate)
+        return Margin(None if self.total is None else terms.net(self.total), added(each))
+
+    @property
+    def wrong_dates(self) -> list[Mistake]:
+        ids = [self.form[name].id_for_label for name in ("needed_by", "not_before")]
+        return [each for each in self.form.mistakes if each.field_id in ids]
 
     @property
     def needed_by(self) -> date | None:

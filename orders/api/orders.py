@@ -6,6 +6,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from billing.queries import sales
 from cobaltshop.api.views import Resource, act_of, read
 from cobaltshop.selectors import records, search
 from cobaltshop.selectors.order_reader import item_reader, order_reader
@@ -14,7 +15,6 @@ from orders.actions.items import ITEM
 from orders.actions.orders import ORDER
 from orders.drafts import Arrival, parse_details
 from orders.models import Order
-from orders.queries import sales
 from orders.serializers import requests, responses
 from shipping import serializers as shipping_serializers
 from workshop.errors import Invalid
@@ -61,7 +61,7 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
     @extend_schema(request=requests.NewOrder, parameters=[IDEMPOTENCY_KEY])
     def create(self, request: Request) -> Response:
         """Takes an order and assesses each machine. It joins the queue when it is confirmed."""
-        draft = order_reader()(request.data)
+        draft = order_reader(needs_address=False)(request.data)
         arrival = Arrival(draft, "api", _idempotency_key(request), draft.digest())
         return self.reply(placing.place_order(arrival, act_of(request)).pk, 201)
 

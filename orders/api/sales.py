@@ -1,4 +1,4 @@
-"""Quotes, and the export of sales."""
+"""Quotes."""
 
 import django_filters as filters
 from django.http import HttpResponse
@@ -7,19 +7,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from cobaltshop.api.views import Download, Resource, read
-from cobaltshop.workflows import money
+from cobaltshop.api.views import Download, Resource
 from orders.models import Quote
 from orders.models.quotes import QuoteQuerySet
 from orders.queries.quote_document import quote_file
-from orders.queries.sales import Period
-from orders.queries.xero import sales_file
-from orders.serializers import requests, responses
+from orders.serializers import responses
 from orders.serializers.requests import Revision
-from orders.serializers.responses import Marked
 from workshop.models import Role
 
 
@@ -48,22 +42,3 @@ class QuoteFile(Download):
         """The quote as it was sent: the latest revision, or the one that is asked for."""
         which = self.asked(Revision) or {"replaced_at": None}
         return quote_file(Quote.objects.get(order__reference=reference, **which))
-
-
-class SalesFile(Download):
-    reads = Role.OWNER
-
-    @extend_schema(parameters=[requests.Period], responses={(200, "text/csv"): OpenApiTypes.STR})
-    def get(self, request: Request) -> HttpResponse:
-        """The sales between two days, in the columns of Xero's invoice import."""
-        return sales_file(Period(**self.asked(requests.Period)))
-
-
-class MarkInvoiced(APIView):
-    writes = Role.OWNER
-
-    @extend_schema(request=requests.Period, responses=Marked)
-    def post(self, request: Request) -> Response:
-        """Gives each of these sales that has no invoice number its reference, as the file did."""
-        act, values = read(requests.Period, request)
-        return Response({"orders": money.mark_invoiced(act, period=Period(**values))})

@@ -1,6 +1,7 @@
 from orders.models.catalogue import Extra, Machine, Sku
 from orders.models.events import Event
-from orders.models.orders import Customer, Order, OrderItem
+from orders.models.items import OrderItem
+from orders.models.orders import Customer, Order
 from orders.models.quotes import Quote
 from orders.models.webhooks import Webhook
 

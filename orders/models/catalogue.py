@@ -29,6 +29,9 @@ class MachineQuerySet(models.QuerySet["Machine"]):
     def on_sale(self) -> Self:
         return self.filter(retired=False)
 
+    def public(self) -> Self:
+        return self.on_sale().filter(unlisted=False)
+
 
 class Machine(Versioned):
     """A model in the catalogue."""
@@ -55,6 +58,12 @@ class Machine(Versioned):
         blank=True,
         validators=[MinValueValidator(0)],
     )
+    cost = money_field(
+        "cost without its card, £",
+        null=True,
+        blank=True,
+        help_text="Before VAT. It gives the margin.",
+    )
     weight_kg = models.DecimalField(
         "packed weight, kg",
         max_digits=4,
@@ -66,6 +75,9 @@ class Machine(Versioned):
     )
     retired = models.BooleanField(
         default=False, help_text="It is no longer offered. Its orders and quotes carry on."
+    )
+    unlisted = models.BooleanField(
+        "keep off the public pages", default=False, help_text="Staff can still quote and sell it."
     )
 
     objects = MachineQuerySet.as_manager()
@@ -86,7 +98,8 @@ class Machine(Versioned):
         """Reads a machine's slug or name, in any case, and gives its slug."""
         machines = Machine.catalogue()
         known = {word.casefold(): each for each in machines for word in (each.slug, each.name)}
-        choose = f"Choose {' or '.join(each.slug for each in machines if not each.retired)}."
+        public = (each.slug for each in machines if not (each.retired or each.unlisted))
+        choose = f"Choose {' or '.join(public)}."
 
         def read(value: object) -> str:
             if (machine := known.get(clean_line(value, 100).casefold())) is None:
@@ -117,6 +130,9 @@ class Extra(Versioned):
     sku = sku_field("SSD-4TB")
     name = models.CharField(max_length=80, help_text="Customers and builders both read it.")
     price = money_field("price with VAT, £")
+    cost = money_field(
+        "cost, £", null=True, blank=True, help_text="Before VAT. It gives the margin."
+    )
     retired = models.BooleanField(
         default=False, help_text="It is no longer offered. Machines that have it keep it."
     )

@@ -2,7 +2,8 @@ from typing import Any, NoReturn, Self
 
 from django.db import models
 
-from orders.models.orders import Order, OrderItem
+from orders.models.items import OrderItem
+from orders.models.orders import Order
 from workshop.errors import Refused
 from workshop.models import Permanent, PermanentQuerySet
 

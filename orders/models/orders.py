@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import models
@@ -8,18 +8,18 @@ from django.db.models.functions import Upper
 from django.urls import reverse
 
 from orders.delivery import COLLECTION, COURIER, DELIVERY_METHODS
-from orders.drafts import Address, Contact
-from orders.limits import LONGEST_INVOICE_NUMBER, LONGEST_VAT_REASON
-from orders.models.catalogue import Machine
+from orders.drafts import Address, BillTo, Contact
+from orders.limits import LONGEST_INVOICE_NUMBER, LONGEST_PAYMENT_LINK, LONGEST_VAT_REASON
 from orders.postcodes import Zone, parse_postcode
 from orders.pricing import NOTHING, Terms
 from orders.references import new_reference, new_secret
 from workshop.models import Permanent, PermanentManager, Versioned
-from workshop.models.base import money_field, percent_field
+from workshop.models.base import money_field, percent_field, sum_field
 from workshop.models.shop import STANDARD_VAT_RATE
-from workshop.text import counted
 
-INVOICED_NOT_PAID = models.Q(paid_at=None, invoice_number__gt="")
+HAS_BILLING = (
+    models.Q(bill_name__gt="") | models.Q(bill_email__gt="") | models.Q(bill_postcode__gt="")
+)
 
 
 class ContactDetails(models.Model):
@@ -97,15 +97,34 @@ class Order(ContactDetails, Versioned, Permanent):
     discount = percent_field("discount, %", default=NOTHING)
     carriage = money_field("carriage with VAT, £", default=NOTHING)
 
-    invoice_number = models.CharField(max_length=LONGEST_INVOICE_NUMBER, blank=True)
-    # What the order came to when it was invoiced, and what has been paid. Its total may change.
-    invoiced_total = models.DecimalField(max_digits=15, decimal_places=2, null=True, blank=True)
-    paid_amount = models.DecimalField(max_digits=15, decimal_places=2, null=True, blank=True)
+    # Each is a `OneOff` as a dictionary.
+    one_offs = models.JSONField(default=list)
+
+    # Who is invoiced, where that differs from the customer and the address above.
+    bill_name = models.CharField(max_length=120, blank=True)
+    bill_email = models.EmailField(blank=True)
+    bill_line1 = models.CharField(max_length=120, blank=True)
+    bill_line2 = models.CharField(max_length=120, blank=True)
+    bill_town = models.CharField(max_length=80, blank=True)
+    bill_postcode = models.CharField(max_length=16, blank=True)
+    payment_link = models.URLField(max_length=LONGEST_PAYMENT_LINK, blank=True)
+    on_account = models.BooleanField(default=False)
+
+    # The billing app has the rows that these add up. `paid_amount` is null if there are none.
+    paid_amount = sum_field(null=True, blank=True)
+    credited = sum_field(default=NOTHING)
+    has_documents = models.BooleanField(default=False)
     # Since when it has been paid in full.
     paid_at = models.DateTimeField(null=True, blank=True)
-    # Overpaid, or no longer the same as its invoice. It is stored so that it can be listed.
-    is_out_of_balance = models.BooleanField(default=False)
-    on_account = models.BooleanField(default=False)
+    # If it was invoiced here, these are its latest invoice and what stands after any credit notes.
+    # Otherwise they are what staff recorded, and what the order came to then.
+    is_invoiced_here = models.BooleanField(default=False)
+    invoice_number = models.CharField(max_length=LONGEST_INVOICE_NUMBER, blank=True)
+    invoiced_total = sum_field(null=True, blank=True)
+    invoiced_date = models.DateField(null=True, blank=True)
+    # How it stood in the last file for Xero that had it.
+    exported_total = sum_field(null=True, blank=True)
+    exported_date = models.DateField(null=True, blank=True)
 
     source = models.CharField(max_length=20)
     external_id = models.CharField(max_length=255, blank=True, db_index=True)
@@ -117,11 +136,20 @@ class Order(ContactDetails, Versioned, Permanent):
     lost_reason = models.TextField(blank=True)
     confirmed_at = models.DateTimeField(null=True, blank=True)
 
-    # What lists show. `workflows/steps/summaries.py` stores these, and no rule reads them.
+    # What lists show. `workflows/steps/summaries.py` stores these as each use case ends.
     # `machines` is null only until `migrate` has filled it in.
     machines = models.TextField(null=True, editable=False)  # noqa: DJ001
     total = models.DecimalField(max_digits=15, decimal_places=2, null=True, editable=False)
     promised_date = models.DateField(null=True, editable=False)
+    # Its total less its credits, and that less what has been paid.
+    worth = sum_field(null=True, editable=False)
+    balance = sum_field(null=True, editable=False)
+    # The date of the oldest invoice that has not been paid.
+    owed_since = models.DateField(null=True, editable=False)
+    # It is overpaid, or is not the same as an invoice that was made elsewhere.
+    is_out_of_balance = models.BooleanField(default=False)
+    # It was invoiced here, and more is now due to be.
+    needs_invoice = models.BooleanField(default=False, editable=False)
     sale_flags = models.JSONField(default=list, editable=False)
     queue_flags = models.JSONField(default=list, editable=False)
 
@@ -139,7 +167,11 @@ class Order(ContactDetails, Versioned, Permanent):
             models.Index(fields=["status", "-id"], name="order_by_status"),
             models.Index(Upper("po_number"), name="order_by_po_number"),
             models.Index(Upper("invoice_number"), name="order_by_invoice_number"),
-            models.Index(fields=["id"], condition=INVOICED_NOT_PAID, name="order_not_paid"),
+            models.Index(fields=["owed_since"], name="order_by_debt"),
+            models.Index(
+                fields=["id"], condition=models.Q(needs_invoice=True), name="order_to_invoice"
+            ),
+            models.Index(Upper("organisation"), condition=HAS_BILLING, name="order_with_billing"),
             models.Index(
                 fields=["id"],
                 condition=models.Q(is_out_of_balance=True),
@@ -153,6 +185,37 @@ class Order(ContactDetails, Versioned, Permanent):
     @property
     def address(self) -> Address:
         return Address(self.line1, self.town, self.postcode, self.line2)
+
+    @property
+    def billing(self) -> BillTo:
+        """As it was entered. Any part of it may be blank."""
+        return BillTo(**{name: getattr(self, f"bill_{name}") for name in BillTo.__annotations__})
+
+    @staticmethod
+    def billing_for(organisation: str) -> BillTo:
+        """That of the organisation's latest order to have any."""
+        if not organisation:
+            return BillTo()
+        known = Order.objects.filter(HAS_BILLING).alias(key=Upper("organisation"))
+        latest = known.filter(key=Upper(models.Value(organisation))).order_by("id").last()
+        return latest.billing if latest else BillTo()
+
+    @property
+    def bill_to(self) -> BillTo:
+        return bill_to_of(self)
+
+    @property
+    def issued(self) -> "list[Any]":
+        """Its pro formas, invoices and credit notes, oldest first. Most orders cost no query."""
+        return list(self.documents.defer("pdf").order_by("id")) if self.has_documents else []
+
+    @property
+    def needs_address(self) -> bool:
+        return not (self.postcode or self.is_collection)
+
+    @property
+    def is_consumer(self) -> bool:
+        return not self.organisation
 
     @property
     def zone(self) -> Zone:
@@ -191,7 +254,7 @@ class Order(ContactDetails, Versioned, Permanent):
     @property
     def awaits_payment(self) -> bool:
         """If the shop requires payment before dispatch, this order cannot leave."""
-        return not (self.paid_at or self.on_account)
+        return not (self.paid_at or self.on_account or self.balance == 0)
 
     @property
     def tracking_path(self) -> str:
@@ -202,81 +265,24 @@ class Order(ContactDetails, Versioned, Permanent):
         return f"{settings.PUBLIC_URL}{self.tracking_path}"
 
 
-class SoldExtra(NamedTuple):
-    """An extra as it was sold. The catalogue's name and price may have changed since."""
+def bill_to_of(order: Any) -> BillTo:
+    """The customer's own details stand in for any that are blank. Any row of an order will do."""
+    prefix = "bill_" if order.bill_postcode else ""
+    address = (getattr(order, prefix + name) for name in ("line1", "line2", "town", "postcode"))
+    return BillTo(
+        order.bill_name or order.organisation or order.name,
+        order.bill_email or order.email,
+        *address,
+    )
 
-    sku: str
+
+class OneOff(NamedTuple):
+    """Something that is sold on one order and is in no catalogue. The price includes VAT."""
+
     name: str
+    quantity: int
     price: Decimal
 
 
-def read_extras(stored: Iterable[Mapping[str, str]]) -> list[SoldExtra]:
-    return [SoldExtra(each["sku"], each["name"], Decimal(each["price"])) for each in stored]
-
-
-class OrderItem(Versioned, Permanent):
-    """Exactly one physical machine. Its version also covers its workload and its build."""
-
-    class Work(models.TextChoices):
-        REPAIR = "repair"
-        REPLACEMENT = "replacement"
-        RETEST = "retest"
-
-    order = models.ForeignKey(Order, models.PROTECT, related_name="items")
-    position = models.PositiveSmallIntegerField()
-    machine = models.ForeignKey(Machine, models.PROTECT, related_name="+")
-    price = models.DecimalField(max_digits=9, decimal_places=2, null=True, blank=True)
-    # Otherwise the price is the list price of the day on which the model was chosen.
-    price_agreed = models.BooleanField(default=False)
-    # Each is a `SoldExtra` as a dictionary. An extra that was bought twice is listed twice.
-    extras = models.JSONField(default=list)
-    workshop_note = models.TextField(blank=True)
-    cancelled_at = models.DateTimeField(null=True, blank=True)
-    # It was cancelled only because the quote was lost, and comes back if that is reopened.
-    lost = models.BooleanField(default=False)
-    # The work on a return is an item of its own, so that the sale's build never changes. It is no
-    # part of the sale. `original` is the machine that was sold.
-    work = models.CharField(max_length=12, choices=Work, blank=True)
-    original = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
-    # It came back and was refunded or replaced, so it is the shop's again.
-    taken_back_at = models.DateTimeField(null=True, blank=True)
-
-    # What lists show of its sizing and extras. Its build has the flags that follow from the plan.
-    flags = models.JSONField(default=list, editable=False)
-
-    objects = PermanentManager["OrderItem"]()
-
-    class Meta:
-        ordering = ["position"]
-        constraints = [
-            models.UniqueConstraint(name="one_item_per_position", fields=["order", "position"])
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.order.reference}/{self.position}"
-
-    @property
-    def as_sold(self) -> "OrderItem":
-        """For the work on a return, the machine that the customer bought."""
-        return self.original or self
-
-    @property
-    def is_already_built(self) -> bool:
-        """It is a customer's own machine, and comes with its parts."""
-        return self.work in (self.Work.REPAIR, self.Work.RETEST)
-
-    @property
-    def sold_extras(self) -> list[SoldExtra]:
-        return read_extras(self.extras)
-
-    @property
-    def extra_skus(self) -> list[str]:
-        return [each["sku"] for each in self.extras]
-
-    @property
-    def extra_names(self) -> list[str]:
-        return counted(each["name"] for each in self.extras)
-
-    @property
-    def has_instructions(self) -> bool:
-        return bool(self.extras or self.workshop_note)
+def read_one_offs(stored: Iterable[Mapping[str, Any]]) -> list[OneOff]:
+    return [OneOff(each["name"], each["quantity"], Decimal(each["price"])) for each in stored]

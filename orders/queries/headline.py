@@ -8,8 +8,8 @@ from decimal import Decimal
 from builds.models import Build
 from builds.stages import Stage
 from cobaltshop.selectors import records
+from cobaltshop.selectors.balances import Balance
 from orders.models import Order, Quote
-from orders.queries.balances import Balance
 from returns.models import Return
 from workshop.money import pounds
 
@@ -32,6 +32,7 @@ def headline(
         order.organisation or order.name,
         _state(order, quote, returns, today),
         _when(order, today),
+        _risk(order, today),
         _money(order, balance, returns),
     ]
     return " · ".join(filter(None, parts))
@@ -84,18 +85,23 @@ def _when(order: Order, today: date) -> str:
     return f"{verb} {nearby.get((last - today).days, f'{last.day} {last:%B}')}"
 
 
+def _risk(order: Order, today: date) -> str:
+    here = records.builds_in_shop(order)
+    if any(build.is_late or build.is_overdue_with_no_date(today) for build in here):
+        return "late"
+    # One with no date has said so already.
+    return "at risk" if any(build.risk and build.estimated_dispatch_date for build in here) else ""
+
+
 def _money(order: Order, balance: Balance, returns: Sequence[Return]) -> str:
-    """A refund's amount is not recorded, so an order that has one is given no sum."""
-    statuses = {each.status for each in returns}
-    if Return.Status.REFUND_DUE in statuses:
-        return "refund to pay"
-    if Return.Status.REFUNDED in statuses or records.is_past_sale(order):
-        return ""
     if balance.overpaid:
         return f"{_brief(balance.overpaid)} to refund"
     if order.paid_at:
         return "paid"
-    if order.status in Order.NO_SALE:
+    if order.paid_amount == 0 and not balance.amount:
+        return "refunded"
+    has_unknown_refund = any(each.refunded_at and each.refund_amount is None for each in returns)
+    if balance.amount == 0 or has_unknown_refund or records.is_past_sale(order):
         return ""
     if balance.to_pay is None:
         return "no price"

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from billing.models import Credit, Document, Payment
 from builds.models import Build, StressTest
 from notifications.models import Call, Message, OptOut, Reply
 from orders.models import Customer, Event, Order, OrderItem, Quote, Webhook
@@ -32,10 +33,13 @@ class PersonalData:
         self.sizings = Sizing.objects.filter(item__in=self.items)
         self.shipments = Shipment.objects.filter(order__customer=customer)
         self.returns = Return.objects.filter(item__order__customer=customer)
+        self.documents = Document.objects.filter(order__customer=customer)
         contacts = [] if customer.erased_at else [customer, *self.orders]
         self.names = {contact.name for contact in contacts}
         # Details that staff have since replaced live on in the messages that were sent to them.
         sent = Message.objects.filter(order__in=self.orders).exclude(kind__in=Message.ALERTS)
+        # An accounts office's address is not their own.
+        sent = sent.exclude(kind=Message.Kind.DOCUMENT)
         texted = Reply.objects.filter(order__in=self.orders)
         self.addresses = {
             *(address for contact in contacts for address in (contact.email, contact.phone)),
@@ -134,13 +138,27 @@ class PersonalData:
                 "not_before shipping_method other_goods source external_id placed_at confirmed_at "
                 "discount carriage vat_rate vat_reason invoice_number paid_at paid_amount "
                 "on_account lost_at lost_reason delivery_method together contact_name "
-                "contact_phone instructions",
+                "contact_phone instructions one_offs payment_link bill_name bill_email bill_line1 "
+                "bill_line2 bill_town bill_postcode",
             ),
             "quotes": [
                 quote | {"pdf": b64encode(quote["pdf"]).decode()}
                 for quote in _rows(
                     Quote.objects.filter(order__in=self.orders),
                     "order__reference revision sent_at valid_until accepted_at priced note pdf",
+                )
+            ],
+            "payments": _rows(
+                Payment.objects.filter(order__in=self.orders),
+                "order__reference date amount method reference voided_at",
+            ),
+            "credits": _rows(
+                Credit.objects.filter(order__in=self.orders), "order__reference date amount reason"
+            ),
+            "documents": [
+                each | {"pdf": b64encode(each["pdf"]).decode()}
+                for each in _rows(
+                    self.documents, "order__reference kind number date buyer lines pdf"
                 )
             ],
             "machines": _rows(
@@ -152,7 +170,7 @@ class PersonalData:
                 "build__tracking_number card__serial build__shipped_card__serial work",
             ),
             "shipments": _rows(self.shipments, "order__reference dispatched_at collected_by"),
-            "returns": _rows(self.returns, "reference kind reason asked_at outcome"),
+            "returns": _rows(self.returns, "reference kind reason asked_at outcome refund_amount"),
             "stress_tests": _rows(
                 self.tests, "build__item__order__reference started_at result note"
             ),

@@ -1,34 +1,22 @@
-"""What a quote says. `quote_pdf` lays it out."""
+"""What a quote says. `orders/pdf.py` lays it out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator
+from datetime import date, datetime
 
 from django.http import Http404, HttpResponse
 
 from cobaltshop.selectors import records
+from cobaltshop.selectors.bills import bill_of
 from cobaltshop.selectors.queue import Newcomer, Queue
 from orders.models import Order, Quote
-from orders.pricing import Bill
-from orders.queries.totals import ROUNDING
+from orders.papers import Paper, PaperRow, can_print
+from orders.pricing import Row
+from orders.totals import ROUNDING, summary
 from workshop.calendar import local_date, written
 from workshop.downloads import attachment
 from workshop.models import Workshop
-from workshop.money import percent
+from workshop.money import percent, pounds
 from workshop.phones import format_phone
-
-
-@dataclass(frozen=True)
-class Document:
-    number: str
-    shop_name: str
-    facts: Sequence[tuple[str, str]]
-    seller: Sequence[str]
-    buyer: Sequence[str]
-    bill: Bill
-    # Each is a heading and its paragraphs.
-    sections: Sequence[tuple[str, Sequence[str]]]
-    footer: str
 
 
 def lead_time(order: Order, shop: Workshop, now: datetime) -> str:
@@ -48,8 +36,21 @@ def lead_time(order: Order, shop: Workshop, now: datetime) -> str:
     )
 
 
-def document(quote: Quote, shop: Workshop) -> Document:
-    order, company = quote.order, shop.company_name or shop.name
+def draft(order: Order, shop: Workshop, now: datetime, valid_until: date, note: str) -> Quote:
+    """The order's next revision, unsaved and with no PDF."""
+    return Quote(
+        order=order,
+        revision=order.quotes.count() + 1,
+        sent_at=now,
+        valid_until=valid_until,
+        priced=bill_of(order).as_dict(),
+        lead_time=lead_time(order, shop, now),
+        note=note,
+    )
+
+
+def paper(quote: Quote, shop: Workshop, *, without_advice: bool = False) -> Paper:
+    order, bill = quote.order, quote.bill
     facts = {
         "Quote number": str(quote),
         "Date": written(local_date(quote.sent_at)),
@@ -57,39 +58,52 @@ def document(quote: Quote, shop: Workshop) -> Document:
         "Replaces": f"{order}-Q{quote.revision - 1}" if quote.revision > 1 else "",
         "Your reference": order.po_number,
     }
-    numbers = [
-        shop.company_number and f"Company number {shop.company_number}",
-        shop.vat_number and f"VAT number {shop.vat_number}",
-    ]
-    address = [line.strip() for line in shop.company_address.split(",")]
-    seller = [company, *address, format_phone(shop.phone), shop.sales_email, *numbers]
-    buyer = [order.name, order.organisation, *order.address.lines, order.email]
     sections = {
         "Note": [quote.note],
         "VAT": [
             order.vat_reason and f"At {percent(order.vat_rate)}: {order.vat_reason}",
-            ROUNDING if quote.bill.shows_rounding else "",
+            ROUNDING if bill.shows_rounding else "",
         ],
-        "Sizing advice": list(dict.fromkeys(_advice(order))),
+        "Sizing advice": list(dict.fromkeys(_advice(order, without_advice))),
         "Lead time": [quote.lead_time],
         "How to order": [_how_to_order(quote, shop)],
         "Terms": [_what_is_included(order), _payment(order, shop), shop.quote_terms],
     }
-    return Document(
+    return Paper(
+        title="Quotation",
         number=str(quote),
-        shop_name=shop.name,
-        facts=[(label, value) for label, value in facts.items() if value],
-        seller=list(filter(None, seller)),
-        buyer=list(filter(None, buyer)),
-        bill=quote.bill,
-        sections=[(h, list(filter(None, texts))) for h, texts in sections.items() if any(texts)],
-        footer=" · ".join(filter(None, [company, *numbers])),
+        shop=shop,
+        facts=list(facts.items()),
+        parties=parties(order),
+        columns=("Code", "Qty", "Net each", "Net amount"),
+        rows=list(map(_row, bill.goods)),
+        totals=summary(bill),
+        sections=list(sections.items()),
     )
 
 
-def _advice(order: Order) -> Iterator[str]:
+def parties(order: Order) -> list[tuple[str, list[str]]]:
+    """A Bill to stands in for whatever of the customer's own details a PDF cannot print."""
+    buyer = [order.name, order.organisation, *order.address.lines, order.email]
+    if not order.billing:
+        return [("For, and deliver to" if order.postcode else "For", buyer)]
+    bill_to = [*order.bill_to.lines, order.bill_email]
+    buyer = list(filter(can_print, buyer))
+    return [("Bill to", bill_to), ("Deliver to" if order.postcode else "For", buyer)]
+
+
+def _row(row: Row) -> PaperRow:
+    line = row.line
+    cells = line.code, str(line.quantity), pounds(row.each.net), pounds(row.amount.net)
+    return PaperRow(line.name, line.detail, cells, line.kind == "extra")
+
+
+def _advice(order: Order, only_warnings: bool) -> Iterator[str]:
+    """That a job will not run is always said in writing."""
     for item in records.uncancelled_items(order):
         sizing = item.sizing
+        if only_warnings and not sizing.assessed.hold_recommended:
+            continue
         if sizing.workload:
             yield f"{item.machine} ({sizing.declared.describe()}): {sizing.assessed.headline}"
         else:
@@ -115,6 +129,8 @@ def _payment(order: Order, shop: Workshop) -> str:
 def _what_is_included(order: Order) -> str:
     if order.is_collection:
         delivery = "It is for collection from our workshop."
+    elif order.needs_address:
+        delivery = "" if order.carriage else "Tracked delivery to the UK mainland is included."
     elif order.carriage:
         delivery = "Delivery is to the address above."
     elif order.zone.is_mainland:

@@ -1,9 +1,13 @@
 """When a quote may be sent or accepted, and when it is chased."""
 
+from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import Any
 
 from cobaltshop.selectors.bills import bill_of
-from orders.models import Order, Quote
+from orders.models import Extra, Order, OrderItem, Quote
+from orders.papers import refusal_to_print
+from orders.queries.quote_document import parties
 from workshop.calendar import Calendar, written
 
 CHASE_AFTER_DAYS = 5
@@ -17,7 +21,7 @@ def refusal_to_send(order: Order) -> str:
         return f"{order} was bought in the web shop, at the prices there, so it cannot be quoted."
     if unpriced := sorted({line.name for line in bill_of(order).unpriced}):
         return f"A quote needs every price, and the {' and the '.join(unpriced)} has none."
-    return ""
+    return refusal_to_print([line for _, lines in parties(order) for line in lines])
 
 
 def has_unsent_changes(order: Order, quote: Quote) -> bool:
@@ -53,3 +57,12 @@ def chase_date(valid_until: date, calendar: Calendar, today: date) -> date:
     in_time = calendar.add_working_days(valid_until, -1)
     usual = calendar.add_working_days(today, CHASE_AFTER_DAYS)
     return max(min(usual, in_time), calendar.add_working_days(today, 1))
+
+
+def todays_prices(items: Sequence[OrderItem]) -> Iterator[tuple[OrderItem, dict[str, Any]]]:
+    """Each machine's price and extras by today's list. A price that was agreed stays."""
+    prices = dict(Extra.objects.values_list("sku", "price"))
+    for item in items:
+        keeps_price = item.price_agreed or item.machine.price is None
+        extras = [each | {"price": str(prices[each["sku"]])} for each in item.extras]
+        yield item, {"price": item.price if keeps_price else item.machine.price, "extras": extras}

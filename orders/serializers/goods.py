@@ -39,6 +39,8 @@ class MachineFields(Strict):
     ram_budget_gib = _gib("What a job may count on. For a new model, it follows from `ram_gb`.")
     vram_gib = _gib("As PyTorch sees it.")
     price = amount(required=False, allow_null=True, help_text="With VAT.")
+    cost = amount(required=False, allow_null=True, help_text="Without its card, before VAT.")
+    unlisted = s.BooleanField(required=False, help_text="Keeps it off the public pages.")
     weight_kg = s.DecimalField(4, 1, required=False, allow_null=True, help_text="Packed.")
     retired = s.BooleanField(required=False)
     parts = s.ListField(child=PartNeeded(), required=False, max_length=100)
@@ -71,6 +73,7 @@ class Extra(s.ModelSerializer[models.Extra]):
 class ExtraFields(Strict):
     name = Line(max_length=80)
     price = amount(help_text="With VAT.")
+    cost = amount(required=False, allow_null=True, help_text="Before VAT.")
     retired = s.BooleanField(required=False)
     part = Line(max_length=30, required=False, allow_null=True, help_text="A counted part's SKU.")
 

@@ -10,7 +10,6 @@ from orders import drafts, limits
 from orders.delivery import DELIVERY_METHODS
 from orders.limits import LONGEST_WORKSHOP_NOTE
 from orders.postcodes import Zone
-from orders.queries import sales
 from sizing.serializers import Workload
 
 
@@ -26,6 +25,17 @@ class Address(s.Serializer[Any]):
     line2 = s.CharField(required=False, allow_blank=True)
     town = s.CharField()
     postcode = s.CharField()
+
+
+class Billing(s.Serializer[Any]):
+    """Any part may be blank. The customer's own name, email or address then stands in for it."""
+
+    name = s.CharField(required=False, allow_blank=True)
+    email = s.CharField(required=False, allow_blank=True, help_text="Where invoices are sent.")
+    line1 = s.CharField(required=False, allow_blank=True)
+    line2 = s.CharField(required=False, allow_blank=True)
+    town = s.CharField(required=False, allow_blank=True)
+    postcode = s.CharField(required=False, allow_blank=True)
 
 
 _PRICED = {"sku": {"type": "string"}, "price": {"type": "string"}}
@@ -67,7 +77,10 @@ class OrderDelivery(s.Serializer[Any]):
 
 class NewOrder(s.Serializer[Any]):
     customer = Customer()
-    address = Address(required=False, help_text="Only an order for collection may leave it out.")
+    address = Address(required=False, help_text="It is needed to confirm, unless for collection.")
+    billing = Billing(
+        required=False, help_text="By default, that of the organisation's last order."
+    )
     items = NewItem(many=True)
     delivery = OrderDelivery(required=False)
     needed_by = s.DateField(required=False, allow_null=True)
@@ -92,6 +105,7 @@ class Note(Strict):
 
 class Details(Body):
     delivery = parsed(OrderDelivery, lambda given: given, required=False)
+    billing = parsed(Billing, lambda given: given, required=False, help_text="Replaces all of it.")
     needed_by = s.DateField(required=False, allow_null=True)
     po_number = Optional(max_length=60)
     shipping_method = Optional(max_length=120)
@@ -143,12 +157,16 @@ def _line(limit: int, **kwargs: Any) -> Line:
 
 class Confirmation(Body):
     po_number = _line(limits.LONGEST_PO_NUMBER, help_text="Without it, the order keeps its own.")
+    address = parsed(Address, drafts.parse_address, required=False)
 
 
 class NewQuote(Body):
     valid_until = s.DateField(required=False, help_text="By default, in the shop's `quote_days`.")
     note = Optional(help_text="To the customer.")
     todays_prices = s.BooleanField(required=False, help_text="Otherwise the order keeps its own.")
+    without_advice = s.BooleanField(
+        required=False, help_text="Leaves off sizing advice, unless a job will not run."
+    )
 
 
 class Loss(Body):
@@ -159,7 +177,7 @@ class NewExtras(Body):
     extras = Extras(required=False)
     workshop_note = Optional(max_length=limits.LONGEST_WORKSHOP_NOTE)
     whole_order = s.BooleanField(required=False, help_text="Gives its other machines the same.")
-    notify = s.BooleanField(required=False, help_text="Sends a confirmed order's buyer the total.")
+    notify = s.BooleanField(required=False, help_text="Sends a whole new confirmation.")
 
 
 class Terms(Body):
@@ -169,20 +187,13 @@ class Terms(Body):
     vat_reason = _line(limits.LONGEST_VAT_REASON, help_text="Needed unless it is the shop's rate.")
 
 
-class Invoice(Body):
-    invoice_number = _line(limits.LONGEST_INVOICE_NUMBER)
-    invoice_corrected = s.BooleanField(required=False, help_text="It now matches the total.")
-    paid = s.BooleanField(required=False, help_text="In full. False means that nothing is paid.")
-    paid_amount = s.DecimalField(15, 2, min_value=0, required=False, help_text="Wins over `paid`.")
-    on_account = s.BooleanField(required=False, help_text="It may leave before it is paid for.")
+class OneOffName(Body):
+    name = Line(max_length=limits.LONGEST_ONE_OFF)
 
 
-class Period(Strict):
-    first_date = s.DateField()
-    last_date = s.DateField()
-    dated_by = s.ChoiceField(sales.DatedBy.values, required=False)
-    only_not_invoiced = s.BooleanField(required=False)
-    without_web_shops = s.BooleanField(required=False)
+class OneOff(OneOffName):
+    price = amount(help_text="Each, with VAT.")
+    quantity = s.IntegerField(required=False, min_value=1, max_value=limits.MOST_IN_A_LINE)
 
 
 class Revision(Strict):

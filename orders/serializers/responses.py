@@ -22,6 +22,12 @@ class SoldExtra(s.Serializer[Any]):
     price = s.DecimalField(9, 2)
 
 
+class OneOff(s.Serializer[Any]):
+    name = s.CharField()
+    quantity = s.IntegerField()
+    price = s.DecimalField(9, 2)
+
+
 class Totals(s.Serializer[Any]):
     """All three are null if any machine has no price."""
 
@@ -84,6 +90,7 @@ class Order(s.Serializer[orders.Order]):
     customer = requests.Customer(source="contact")
     customer_id = s.IntegerField()
     address = requests.Address()
+    billing = requests.Billing()
     delivery_zone = s.CharField()
     items = SoldItems(child=Item())
     needed_by = s.DateField(allow_null=True)
@@ -100,7 +107,13 @@ class Order(s.Serializer[orders.Order]):
     vat_reason = s.CharField()
     invoice_number = s.CharField()
     invoiced_total = s.DecimalField(15, 2, allow_null=True)
-    paid_amount = s.DecimalField(15, 2, allow_null=True)
+    one_offs = OneOff(many=True)
+    credited = s.DecimalField(15, 2)
+    paid_amount = s.DecimalField(15, 2, allow_null=True, help_text="Net of refunds.")
+    balance = s.DecimalField(
+        15, 2, allow_null=True, help_text="Negative if it is owed to the customer."
+    )
+    payment_link = s.CharField()
     paid_at = s.DateTimeField(allow_null=True, help_text="Since when it has been paid in full.")
     on_account = s.BooleanField()
     quote = LatestQuote(allow_null=True)
@@ -118,7 +131,3 @@ class CustomerRecord(requests.Customer):
 class Doubts(s.Serializer[Any]):
     mixed = CustomerRecord(many=True)
     split = s.ListField(child=CustomerRecord(many=True))
-
-
-class Marked(s.Serializer[Any]):
-    orders = s.IntegerField(help_text="How many were given a number.")

@@ -1,14 +1,14 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, Model
 
 from orders import extras
-from orders.drafts import Address, Arrival, Contact, ItemDraft, OrderDraft
+from orders.drafts import Address, Arrival, BillTo, Contact, ItemDraft, OrderDraft
 from orders.models import Extra, Machine, Order, OrderItem
 from orders.postcodes import Zone, parse_postcode
 from orders.references import new_reference, new_secret
@@ -29,6 +29,7 @@ def draft_orders(arrivals: Sequence[Arrival], vat_rate: Decimal, now: datetime) 
             delivery_zone=_zone(arrival.draft.address),
             needed_by=arrival.draft.needed_by,
             **arrival.draft.delivery,
+            **(arrival.draft.billing or _remembered_billing(arrival)).order_fields,
             po_number=arrival.draft.po_number,
             shipping_method=arrival.draft.shipping_method,
             notes=arrival.draft.notes,
@@ -42,6 +43,13 @@ def draft_orders(arrivals: Sequence[Arrival], vat_rate: Decimal, now: datetime) 
         )
         for arrival, customer, reference in zip(arrivals, buyers, references, strict=True)
     ]
+
+
+def _remembered_billing(arrival: Arrival) -> BillTo:
+    """Anyone can type an organisation into a web shop, so only staff's own orders inherit it."""
+    organisation = arrival.draft.customer.organisation
+    is_from_staff = arrival.source in ("api", "phone")
+    return Order.billing_for(organisation) if is_from_staff else BillTo()
 
 
 def _zone(address: Address) -> Zone:
@@ -111,6 +119,10 @@ def confirm(orders: Sequence[Order], expected_status: str, now: datetime) -> Non
         if order.status != expected_status:
             advice = " Accept its quote to confirm it." if order.is_quoted else ""
             raise Refused(f"{order} is already {order.status}.{advice}")
+        if order.needs_address:
+            raise Refused(
+                f"{order} has no address to deliver to. Give it one, or make it a collection."
+            )
         order.status, order.confirmed_at = Order.Status.CONFIRMED, now
     Order.objects.filter(pk__in=[order.pk for order in orders]).update(
         status=Order.Status.CONFIRMED, confirmed_at=now, version=F("version") + 1
@@ -159,25 +171,22 @@ def forget_prices(item_ids: Sequence[int]) -> None:
 
 
 def store_columns(rows: Sequence[Order] | Sequence[OrderItem], names: Sequence[str]) -> None:
-    """One statement, however many rows there are. `bulk_update` takes seconds to build its CASE."""
-    if not rows:
-        return
-    meta, quoted = rows[0]._meta, connection.ops.quote_name
-    fields = [field for field in meta.concrete_fields if field.name in names]
+    if rows:
+        values = [(row.pk, *(getattr(row, name) for name in names)) for row in rows]
+        store_values(type(rows[0]), names, values)
+
+
+def store_values(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Each row is an id and then its values. `bulk_update` would take seconds to build its CASE."""
+    meta, quoted = model._meta, connection.ops.quote_name
+    fields: list[Any] = [meta.get_field(name) for name in names]
     columns = ", ".join(f"{quoted(field.column)} = %s" for field in fields)
-    values = [
-        [
-            *(field.get_db_prep_save(getattr(row, field.name), connection) for field in fields),
-            row.pk,
-        ]
-        for row in rows
-    ]
     with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {quoted(meta.db_table)} SET {columns} WHERE id = %s", values)
-
-
-def store_payments(orders: Sequence[Order]) -> None:
-    store_columns(orders, ["paid_at", "paid_amount"])
+        prepared = [
+            [*(f.get_db_prep_save(v, cursor.db) for f, v in zip(fields, own, strict=True)), pk]
+            for pk, *own in rows
+        ]
+        cursor.executemany(f"UPDATE {quoted(meta.db_table)} SET {columns} WHERE id = %s", prepared)
 
 
 def change_address(order: Order, address: Address, zone: Zone | None) -> None:

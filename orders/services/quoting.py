@@ -2,12 +2,8 @@
 
 from datetime import datetime
 
-from orders.models import Extra, Order, OrderItem, Quote
+from orders.models import Order, Quote
 from orders.services import update
-
-
-def next_revision(order: Order) -> int:
-    return order.quotes.count() + 1
 
 
 def issue(quote: Quote) -> None:
@@ -16,15 +12,6 @@ def issue(quote: Quote) -> None:
     order.quotes.latest_revisions().update(replaced_at=quote.sent_at)
     quote.save()
     update(order, {"status": Order.Status.QUOTED, "quoted_at": order.quoted_at or quote.sent_at})
-
-
-def use_todays_prices(items: list[OrderItem]) -> None:
-    """A price that was agreed for a machine stays."""
-    prices = dict(Extra.objects.values_list("sku", "price"))
-    for item in items:
-        keeps_price = item.price_agreed or item.machine.price is None
-        extras = [each | {"price": str(prices[each["sku"]])} for each in item.extras]
-        update(item, {"price": item.price if keeps_price else item.machine.price, "extras": extras})
 
 
 def record_acceptance(quote: Quote, now: datetime) -> None:

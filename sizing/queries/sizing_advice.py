@@ -104,7 +104,11 @@ def _bars(need: MemoryRange, had: Sequence[tuple[str, float, float]]) -> Iterato
 def for_workload(
     shop: Workshop, workload: Workload, chosen: str | None, *, for_staff: bool
 ) -> SizingAdvice:
-    machines = list(Machine.objects.all())
+    machines = [
+        each
+        for each in Machine.objects.all()
+        if for_staff or not each.unlisted or each.slug == chosen
+    ]
     assessment = Assessor(shop, machines)(workload, chosen)
     hide_estimate = shop.guide_only and not for_staff
     return SizingAdvice(

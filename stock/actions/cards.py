@@ -12,7 +12,7 @@ from cobaltshop.admin.links import page, page_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows import stock
 from returns import serializers as return_serializers
-from returns.actions import ClaimForm
+from returns.actions.claims import ClaimForm
 from stock import rules, serializers
 from stock.actions.parts import ABOUT_ORDERING, RECEIVING, OnOrderForm, just_ordered
 from stock.models import Card, Delivery

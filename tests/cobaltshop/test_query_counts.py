@@ -32,7 +32,7 @@ def test_pages(order, owner, django_assert_max_num_queries):
         order.tracking_path: 6,
         "/admin/orders/order/": 4,
         f"/admin/orders/order/{order.pk}/change/": 9,
-        "/admin/": 25,
+        "/admin/": 27,
         "/admin/board/": 5,
         "/admin/calls/": 5,
         "/admin/builds/build/": 6,
@@ -62,5 +62,5 @@ def test_an_idle_sweep_asks_no_more_as_the_past_grows(shop, django_assert_max_nu
     for _ in range(3):
         shop.build(at=Stage.DELIVERED)
         shop.sweep()
-        with django_assert_max_num_queries(35):
+        with django_assert_max_num_queries(36):
             shop.sweep()

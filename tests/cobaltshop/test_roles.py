@@ -8,6 +8,7 @@ import json
 import re
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 import pytest
 from axes.models import AccessAttempt
@@ -19,12 +20,13 @@ from rest_framework.test import APIClient
 from builds.stages import Stage
 from cobaltshop.admin.urls import site
 from cobaltshop.registry.actions import ACTION_SETS
-from cobaltshop.workflows import orders, returns, sizing
+from cobaltshop.workflows import orders, payments, returns, sizing
 from cobaltshop.workflows.shop import add_time_off
 from harness.samples import UNDERSIZED
 from orders.models import Machine, Sku, Webhook
 from returns.models import Claim
 from shipping.models import WriteBack
+from tests.billing.books import invoice, pay
 from tests.orders.sale.selling import quoted, stock_the_catalogue
 from tests.sizing.configs import LLAMA_8B
 from workshop.declarations.action import Action, Button
@@ -66,7 +68,9 @@ BUTTONS = table(
     (OWNER, ["user/reset-two-factor", "accessattempt/clear"]),
     (SALES, under("order/", "confirm note contact address details replace-link cancel customer")),
     (OWNER, ["workshop/company", "catalogue/model", "catalogue/extra", "extra/change"]),
-    (OWNER, ["sales/invoiced"]),
+    (OWNER, ["sales/invoiced", "return/fill-in", "workshop/invoicing", "workshop/logo"]),
+    (SALES, under("order/", "pay refund credit how-to-pay issue pro-forma add-line remove-line")),
+    (SALES, ["payment/void", "credit/take-back", "document/send", "return/refund-amount"]),
     (
         SALES,
         under("order/", "quote revise accept lose reopen add-machine terms invoice write call"),
@@ -106,6 +110,8 @@ PAGES = table(
     (SALES, ["phone-order/preview/", "invoicing/owed/", "calls/for-order/ID/"]),
     (OWNER, under("settings/", "range/ staff/ advanced/")),
     (STAFF, under("stock/", "parts/ buying/")),
+    (OWNER, ["invoicing/month-end/", "settings/logo.png"]),
+    (SALES, ["documents/ID.pdf"]),
     (SALES, record_pages("orders/order", "orders/customer", "orders/webhook")),
     (SALES, record_pages("notifications/call", "notifications/message", "notifications/reply")),
     (SALES, [*record_pages("orders/quote"), "quotes/ID.pdf", "invoicing/"]),
@@ -141,7 +147,15 @@ ROUTES = table(
     (SALES, posts("orders", "quote accept lose reopen items terms invoice messages calls")),
     (SALES, [*reads("machines extras"), "GET quotes/", "GET orders/ID/quote.pdf"]),
     (OWNER, ["POST machines/", "PATCH machines/ID/", "POST extras/", "PATCH extras/ID/"]),
-    (OWNER, ["GET sales.csv", "POST sales/invoiced/"]),
+    (OWNER, ["GET sales.csv", "POST sales/invoiced/", "GET month-end/", "GET month-end.zip"]),
+    (SALES, posts("orders", "payments refunds credits documents how-to-pay lines remove-line")),
+    (SALES, [*reads("payments credits documents"), "GET documents/ID/document.pdf"]),
+    (
+        SALES,
+        [*posts("payments", "void"), *posts("credits", "take-back"), *posts("documents", "send")],
+    ),
+    (SALES, posts("returns", "refund-amount")),
+    (OWNER, posts("returns", "fill-in")),
     (BUILDERS, posts("builds", "read-change")),
     (SALES, [*posts("calls", "resolve"), *posts("messages", "resend dismiss")]),
     (SALES, ["POST supplier-deliveries/", "PATCH supplier-deliveries/ID/"]),
@@ -197,6 +211,8 @@ def records(shop, api):
     sizing.add_model(shop.act, name="Newcomer-8B", config=json.dumps(LLAMA_8B))
     stock_the_catalogue(shop), quoted(shop), shop.part("CASE", 1)
     left = shop.build(at=Stage.DISPATCHED)
+    invoice(shop, left.order), pay(shop, left.order, 100)
+    payments.give_credit(left.order.pk, shop.act, amount=Decimal(1), reason="Late")
     returns.book(left.pk, shop.act, kind="warranty", reason="No picture")
     WriteBack.objects.create(shipment=left.parcel.shipment, due_at=shop.act.now)
     Claim.objects.create(card=left.card, sent_at=shop.act.now)
@@ -216,9 +232,9 @@ def test_every_button_lets_in_only_its_roles(records, browsers):
 
 @pytest.mark.parametrize("role", [Role.SALES, Role.BUILDER])
 def test_a_new_button_fails_until_its_roles_are_listed(records, browsers, monkeypatch, role):
-    refund = Action("refund", button=Button("Refund"), role=role, workflow=lambda pk, act: None)
-    monkeypatch.setitem(ACTION_SETS, "order", replace(ACTION_SETS["order"], actions=[refund]))
-    with pytest.raises(AssertionError, match="order/refund"):
+    gift = Action("gift", button=Button("Gift"), role=role, workflow=lambda pk, act: None)
+    monkeypatch.setitem(ACTION_SETS, "order", replace(ACTION_SETS["order"], actions=[gift]))
+    with pytest.raises(AssertionError, match="order/gift"):
         check_buttons(browsers)
 
 

@@ -71,4 +71,6 @@ def test_an_erased_order_offers_only_what_can_be_done(shop, owner, stage):
     pages += [page_of(message) for message in build.order.messages.all()]
     pages += ["/admin/builds/build/?stage__exact=" + stage, "/admin/orders/order/"]
     text = "".join(owner.get(page).text for page in pages)
-    assert set(re.findall(r"/admin/do/(\w+)/\d+/([\w-]+)/", text)) == {("order", "invoice")}
+    assert set(re.findall(r"/admin/do/(\w+)/\d+/([\w-]+)/", text)) == {
+        ("order", name) for name in ("invoice", "pay")
+    }

@@ -9,7 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from builds.stages import Stage
-from cobaltshop.workflows import building, calls, money, stock
+from cobaltshop.workflows import building, calls, invoices, stock
 from harness.samples import COBALT, PARCEL, UNDERSIZED
 from notifications.models import Call
 from tests.orders.sale.selling import WITH_SSD, stock_the_catalogue
@@ -35,7 +35,7 @@ def test_a_faulty_card_and_an_uninvoiced_order_are_there_until_dealt_with(shop, 
     page = owner.get("/admin/").text
     assert (str(order) in page, card.serial in page) == (True, True)
     stock.return_card(card.pk, shop.act)
-    money.record_invoice(order.pk, shop.act, invoice_number="INV-1")
+    invoices.record_invoice(order.pk, shop.act, invoice_number="INV-1")
     seen = sections(owner)
     assert ("Money" in seen, card.serial in seen["Workshop"]) == (False, False)
     assert card.serial in seen["Cards, parts and backups"].partition("What suppliers owe")[2]
@@ -123,8 +123,8 @@ def test_what_blocks_a_machine_comes_with_the_button_that_clears_it(shop, owner)
         shop.act,
         outcome=Call.Outcome.DONE,
     )
-    assert "Not paid Record invoice or payment" in sections(owner)["Leaving today"]
-    money.record_invoice(build.order.pk, shop.act, paid=True)
+    assert "Not paid Add payment" in sections(owner)["Leaving today"]
+    invoices.record_invoice(build.order.pk, shop.act, paid=True)
     assert "Packed for the courier at 16:00 Dispatch" in sections(owner)["Leaving today"]
 
 

@@ -27,6 +27,8 @@ WITHOUT_THE_LOCK = {
     "courier_files": "import_report",
     "imports": "import_orders",
     "card_imports": "import_cards",
+    "invoices": "export_sales",
+    "privacy": "erase_old_invoices",
     "planning": "learn_margins",
     "rate_limits": "allow_request",
     "sending": "send_due fetch_missing_receipts",

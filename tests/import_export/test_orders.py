@@ -144,7 +144,7 @@ def test_many_batches_replan_once_and_need_no_query_for_each_row(shop):
     assert sum('FROM "stock_delivery"' in query["sql"] for query in queries) == 1
     # SQLite takes fewer rows in one statement the more columns they have.
     inserts = sum(query["sql"].startswith("INSERT") for query in queries)
-    assert (inserts < 250, len(queries) - inserts < 90) == (True, True)
+    assert (inserts < 300, len(queries) - inserts < 90) == (True, True)
 
 
 def test_a_failure_part_way_stores_nothing(shop, monkeypatch):

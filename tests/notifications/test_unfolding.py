@@ -33,7 +33,9 @@ def test_a_line_is_a_line_unless_it_has_only_tags_or_starts_with_a_plus(source, 
 
 def test_what_people_typed_keeps_its_layout_and_is_not_markup():
     typed = "Ring  <us> on\n+44 20 7946 0000\n    {% if x %}\n{{ shop.name }} \n+."
-    content = Content("written", {"shop": {"name": "Cobalt"}, "text": typed})
+    content = Content(
+        "written", "notifications/messages/written.txt", {"shop": {"name": "Cobalt"}, "text": typed}
+    )
     _, plain, html = content.email()
     assert plain == f"{typed}\n\nCobalt\n"
     assert "Ring  &lt;us&gt; on<br>+44 20 7946 0000<br>    {% if x %}<br>" in html
@@ -41,5 +43,7 @@ def test_what_people_typed_keeps_its_layout_and_is_not_markup():
 
 
 def test_a_message_is_not_marked_as_safe_for_a_page():
-    content = Content("written", {"shop": {"name": "Cobalt"}, "text": "<b>"})
+    content = Content(
+        "written", "notifications/messages/written.txt", {"shop": {"name": "Cobalt"}, "text": "<b>"}
+    )
     assert {type(form) for form in (*content.email(), content.sms())} == {str}

@@ -11,9 +11,16 @@ from django.core.management import call_command
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+from billing.models import Payment
 from builds.models import Build
 from builds.stages import Stage
 from harness.samples import COBALT
+from notifications.models import Message
+from orders.models import Order
+from returns.models import Return
+from tests.billing.books import delivered, rows
+from tests.orders.sale.selling import stock_the_catalogue
+from tests.returns.test_returns import come_back
 from tests.support.shop import builds_of, fresh
 from tests.support.summaries import check_summaries
 from workshop.models import Workshop
@@ -43,6 +50,9 @@ def test_a_released_shop_opens_whole_and_carries_on(shop, client, release):
         "rows"
     ]
     check_summaries(timezone.now())
+    paid = {o["reference"]: o["paid_amount"] for o in facts["orders"] if o.get("paid_amount")}
+    stored = Payment.objects.values_list("order__reference", "amount")
+    assert sorted((reference, str(amount)) for reference, amount in stored) == sorted(paid.items())
     api = APIClient(headers={"Authorization": f"Bearer {facts['token']}"})
     orders = api.get("/api/v1/orders/").json()["results"]
     assert within(facts["orders"], orders) == facts["orders"]
@@ -82,3 +92,23 @@ def test_only_machines_with_no_warranty_of_their_own_take_the_setting(shop):
     Workshop.objects.update(warranty_months=36)
     call_command("migrate", verbosity=0)
     assert (fresh(recorded).warranty_months, fresh(old).warranty_months) == (12, 36)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_upgrade_invents_no_refund_and_works_out_one_that_is_due(shop):
+    stock_the_catalogue(shop)
+    orders = [delivered(shop, n=n) for n in (1, 2)]
+    was_paid, is_due = (come_back(shop, builds_of(order)[0]) for order in orders)
+    told = Message.objects.count()
+    call_command("migrate", "billing", "0001", verbosity=0)
+    Order.objects.update(paid_amount=4200, paid_at=timezone.now(), machines=None)
+    Return.objects.update(outcome="refund")
+    Return.objects.filter(pk=was_paid.pk).update(refunded_at=timezone.now())
+    call_command("migrate", verbosity=0)
+
+    assert list(Return.objects.refunded_with_no_amount()) == [was_paid]
+    assert (fresh(is_due).refund_amount, Message.objects.count()) == (4200, told)
+    assert [(fresh(o).total, rows(o), fresh(o).balance) for o in orders] == [
+        (4200, [4200], 0),
+        (4200, [4200], -4200),
+    ]

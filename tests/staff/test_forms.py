@@ -82,15 +82,15 @@ def test_submissions_are_forgotten_in_time(shop, owner):
 
 def test_after_someone_elses_change_the_form_shows_it_and_the_next_press_works(shop, owner):
     order = shop.order()
-    form = form_with(
-        "Change dates, purchase order or notes", open_action(owner, order, "details")
-    ).fill(notes="Rang.")
+    form = form_with("Change notes or other goods", open_action(owner, order, "details")).fill(
+        notes="Rang."
+    )
     shop.wait(minutes=1)
     orders.change_address(order.pk, shop.act, address=Address("9 New Road", "York", "YO1 7HH"))
-    stale = form.press("Change dates, purchase order or notes")
+    stale = form.press("Change notes or other goods")
     assert "Someone changed this after you opened it" in words(stale)
     assert "(tester, " in words(stale)
-    assert "Done: Change dates" in words(press("Change dates, purchase order or notes", stale))
+    assert "Done: Change notes" in words(press("Change notes or other goods", stale))
     assert (fresh(order).notes, fresh(order).postcode) == ("Rang.", "YO1 7HH")
 
 

@@ -63,7 +63,7 @@ def test_checking_forgives_blanks_and_saving_does_not(shop, owner):
     checked = press(CHECK, owner.get(FORM), **TOO_BIG)
     assert "it will be held" in words(checked)
     assert "correcting" not in words(checked)
-    assert "Address : This field is required" in words(press(CONFIRM, checked))
+    assert "Address : This is required" in words(press(CONFIRM, checked))
 
 
 @pytest.mark.postgres

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from builds.stages import Stage
-from cobaltshop.workflows import building, checking, money, orders
+from cobaltshop.workflows import building, checking, invoices, orders
 from harness.samples import COBALT, MAX, UNDERSIZED
 from tests.orders.sale.selling import quoted, stock_the_catalogue
 from tests.returns.test_returns import come_back
@@ -49,7 +49,7 @@ def held(shop):
 
 def paid(shop):
     order = shop.build(at=Stage.DELIVERED).order
-    money.record_invoice(order.pk, shop.act, paid=True)
+    invoices.record_invoice(order.pk, shop.act, paid=True)
     return order
 
 
@@ -83,7 +83,7 @@ def one_of_two_packed(shop):
         (
             lambda shop: on_test(shop, 1),
             "testing · leaves Thursday · £4,200 to pay",
-            "Record invoice or payment",
+            "Add payment",
         ),
         (
             lambda shop: on_test(shop, 25),

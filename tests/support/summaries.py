@@ -25,6 +25,7 @@ def check_summaries(now=None):
         for item in items:
             _same(item, summaries.of_item(item))
         _same(order, summaries.of_sale(items, bill_of(order)))
+        _same(order, summaries.of_money(order, bill_of(order)))
         here.sort(key=lambda build: (-build.priority, build.pk))
         for build in here:
             _same(build, summaries.of_build(build, here, queue, risks.get(order.pk, frozenset())))

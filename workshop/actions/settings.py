@@ -13,6 +13,7 @@ from cobaltshop.workflows import shop
 from sizing.actions import BasisForm
 from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm, EditForm, editable
+from workshop.errors import Invalid
 from workshop.models import Role, TimeOff, Workshop
 from workshop.phones import format_phone
 from workshop.queries import set_up
@@ -22,9 +23,37 @@ class CompanyForm(EditForm):
     model = Workshop
     names = [
         *("company_name", "company_address", "company_number", "vat_number", "sales_email"),
-        *("vat_rate", "quote_days", "payment_days", "sales_account", "quote_terms"),
-        "require_payment",
+        *("vat_rate", "quote_days", "quote_terms", "right_to_cancel"),
     ]
+
+
+class InvoicingForm(EditForm):
+    model = Workshop
+    names = [
+        *("issues_invoices", "invoice_prefix", "first_invoice_number", "payment_days"),
+        *("sales_account", "bank_details", "require_payment"),
+    ]
+
+
+class LogoForm(ActionForm):
+    picture = forms.FileField(
+        required=False, help_text="PNG or JPEG, up to 10 MB. It is printed 60 mm wide at most."
+    )
+    remove = forms.BooleanField(label="Use the shop's name in place of a logo", required=False)
+
+    def arguments(self) -> dict[str, Any]:
+        # The picture library is loaded only by the process that needs it.
+        from workshop import pictures  # noqa: PLC0415
+
+        picture = self.cleaned_data["picture"]
+        if bool(picture) == self.cleaned_data["remove"]:
+            raise Invalid({"picture": "Choose a picture or tick the box, but not both."})
+        if picture and picture.size > pictures.MOST_BYTES:
+            raise Invalid({"picture": "That file is over 10 MB. Save a smaller copy."})
+        try:
+            return {"png": pictures.logo_from(picture.read()) if picture else b""}
+        except ValueError as error:
+            raise Invalid({"picture": str(error)}) from None
 
 
 class MarginsForm(EditForm):
@@ -122,6 +151,21 @@ SETTINGS = ActionSet[Workshop](
             "Quotes that have been sent stay as they were.",
         ),
         _settings(
+            "invoicing",
+            "Change invoices and payment",
+            InvoicingForm,
+            "Invoices that have been issued stay as they were.",
+        ),
+        Action(
+            "logo",
+            workflow=lambda _, act, png: shop.change_logo(act, png=png),
+            role=Role.OWNER,
+            form=LogoForm,
+            button=Button(
+                "Change logo", about="It heads quotes, invoices and credit notes from now on."
+            ),
+        ),
+        _settings(
             "margins",
             "Fix buffers by hand",
             MarginsForm,
@@ -152,7 +196,14 @@ SETTINGS = ActionSet[Workshop](
 )
 TIME_OFF = ActionSet[TimeOff](
     model=TimeOff,
-    actions=[Action("remove", workflow=shop.remove_time_off, role=None, button=Button("Remove"))],
+    actions=[
+        Action(
+            "remove",
+            workflow=shop.remove_time_off,
+            role=None,
+            button=Button("Remove", done="That time off is removed."),
+        )
+    ],
     home=lambda _: page("index"),
 )
 TOKEN = ActionSet[AuthToken](

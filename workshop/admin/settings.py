@@ -6,7 +6,7 @@ from knox.models import AuthToken
 
 from cobaltshop.admin.site import site
 from notifications.transports import email, sms
-from workshop.models import Role, TimeOff, User, Workshop
+from workshop.models import Logo, Role, TimeOff, User, Workshop
 from workshop.queries import sign_ins
 
 MOST_LOCKS = 20
@@ -19,9 +19,15 @@ def shop_page(request: HttpRequest) -> HttpResponse:
         "shop": Workshop.current(),
         "time_off": TimeOff.objects.filter(last_date__gte=today).reverse(),
         "past_time_off": TimeOff.objects.filter(last_date__lt=today),
+        "has_logo": Logo.objects.exclude(png=b"").exists(),
         "providers": {"Email": email.is_set_up(), "SMS": sms.is_set_up()},
     }
     return site.show(request, "workshop/settings.html", "Shop settings", **shown)
+
+
+@site.page("settings/logo.png", "logo", Role.OWNER)
+def logo(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(Logo.current(), content_type="image/png")
 
 
 @site.page("settings/staff/", "staff", Role.OWNER)

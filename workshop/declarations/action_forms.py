@@ -23,6 +23,14 @@ class ActionForm(ShopForm):
     def starting_values(self, record: Any) -> dict[str, Any]:
         return {}
 
+    def preview(self) -> bytes:
+        """A PDF of what saving would send. A form that has one gets a button for it."""
+        raise NotImplementedError
+
+    @property
+    def has_preview(self) -> bool:
+        return type(self).preview is not ActionForm.preview
+
     def arguments(self) -> dict[str, Any]:
         """The workflow's keyword arguments. May raise Invalid."""
         return self.cleaned_data

@@ -1,10 +1,11 @@
 from workshop.models.base import Permanent, PermanentManager, PermanentQuerySet, Versioned
 from workshop.models.sheets import SheetAnswers
-from workshop.models.shop import TimeOff, Workshop
+from workshop.models.shop import Logo, TimeOff, Workshop
 from workshop.models.staff import Role, User
 from workshop.models.upkeep import Submission, SweepRun, Tally
 
 __all__ = [
+    "Logo",
     "Permanent",
     "PermanentManager",
     "PermanentQuerySet",

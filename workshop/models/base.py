@@ -43,3 +43,8 @@ class Permanent(models.Model):
 
     def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise Refused("The shop's records are never deleted.")
+
+
+def sum_field(**more: Any) -> "models.DecimalField[Any, Any]":
+    """It holds what the largest order could come to, and may be negative."""
+    return models.DecimalField(max_digits=15, decimal_places=2, **more)

@@ -4,7 +4,12 @@ from decimal import Decimal
 from functools import cached_property
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.core.validators import (
+    MaxLengthValidator,
+    MaxValueValidator,
+    MinValueValidator,
+    RegexValidator,
+)
 from django.db import models
 
 from workshop.calendar import Calendar
@@ -18,6 +23,16 @@ _COMPANY_NUMBER = RegexValidator(
 )
 _VAT_NUMBER = RegexValidator(
     r"^([A-Za-z]{2})?( ?[0-9]){9}(( ?[0-9]){3})?\Z", "A VAT number looks like GB 123 4567 89."
+)
+_PREFIX = RegexValidator(
+    r"^(?!(?i:CN|PF)-\Z)[A-Za-z0-9/_-]*\Z",
+    "Use letters, digits, dashes and slashes. CN- and PF- are for credit notes and pro formas.",
+)
+RIGHT_TO_CANCEL = (
+    "You may cancel this order, without giving a reason, until 14 days after the day that its "
+    "last machine reaches you. To cancel, call us or write to us. Then send the goods back within "
+    "14 days. We will refund what you paid, with standard delivery, within 14 days of getting "
+    "them back or of seeing proof that you sent them."
 )
 
 
@@ -95,7 +110,7 @@ class Workshop(Versioned):
         "card supplier's lead time, in working days",
         default=10,
         validators=_between(0, 250),
-        help_text="The Stock page uses it to say how many cards to order.",
+        help_text="What to buy uses it to say how many cards to order.",
     )
     parcel_days = models.PositiveSmallIntegerField(
         "working days before a parcel or a collection is chased",
@@ -144,6 +159,30 @@ class Workshop(Versioned):
         default=False,
         help_text="An order that is marked as on account can still leave.",
     )
+    issues_invoices = models.BooleanField(
+        "issue invoices here",
+        default=False,
+        help_text="Leave it off if you invoice in Xero. Issuing your first invoice turns it on.",
+    )
+    invoice_prefix = models.CharField(
+        max_length=20, default="INV-", blank=True, validators=[_PREFIX]
+    )
+    first_invoice_number = models.PositiveIntegerField(
+        default=1,
+        validators=_between(1, 999_999_999),
+        help_text="It cannot be changed once an invoice has been issued.",
+    )
+    bank_details = models.TextField(
+        blank=True,
+        validators=[MaxLengthValidator(500)],
+        help_text="On invoices, and on the page of a customer who has something to pay.",
+    )
+    right_to_cancel = models.TextField(
+        "a consumer's right to cancel",
+        default=RIGHT_TO_CANCEL,
+        validators=[MaxLengthValidator(4000)],
+        help_text="In the confirmation of any order that names no organisation, and on its page.",
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = "shop settings"
@@ -183,6 +222,19 @@ class Workshop(Versioned):
     @property
     def builders_away(self) -> Counter[date]:
         return Counter(day for off in self.time_off if not off.whole_shop for day in off.days)
+
+
+class Logo(models.Model):
+    """It has a table of its own, because the shop's row is read on every page."""
+
+    png = models.BinaryField()
+
+    def __str__(self) -> str:
+        return "The shop's logo"
+
+    @staticmethod
+    def current() -> bytes:
+        return bytes(Logo.objects.values_list("png", flat=True).first() or b"")
 
 
 class TimeOff(models.Model):

@@ -10,6 +10,7 @@ from workshop.emails import parse_email
 from workshop.errors import Invalid, Refused, Stale
 from workshop.limits import Limit
 from workshop.models import (
+    Logo,
     Role,
     SheetAnswers,
     Submission,
@@ -143,3 +144,7 @@ def record_submission(submission: Submission) -> None:
 
 def delete_submissions(until: datetime) -> None:
     Submission.objects.filter(at__lte=until).delete()
+
+
+def set_logo(png: bytes) -> None:
+    Logo.objects.update_or_create(pk=1, defaults={"png": png})

@@ -8,11 +8,12 @@ from decimal import Decimal
 
 from django.db.models import QuerySet
 
+from billing.queries.month_end import Month
+from billing.queries.sales import Period, batches, card_costs, sales_in
 from cobaltshop.pages.report.chart import Chart, share
 from cobaltshop.selectors.bills import bills_in_shop, bills_of
 from orders.models import Order, Quote
 from orders.pricing import NOTHING, Bill
-from orders.queries.sales import Period, batches, card_costs, sales_in
 from workshop.calendar import local_date
 from workshop.money import pounds
 
@@ -32,9 +33,9 @@ class _Tally:
     net: Decimal = NOTHING
     unpriced: int = 0
 
-    def add(self, bill: Bill) -> None:
+    def add(self, bill: Bill, credited: Decimal = NOTHING) -> None:
         self.bills += 1
-        self.net += bill.net_charged
+        self.net += bill.net_charged - credited
         self.unpriced += sum(line.quantity for line in bill.unpriced)
 
 
@@ -53,13 +54,21 @@ def _sales(first_date: date, today: date) -> Chart:
     period = Period(first_date, today)
     by_month: defaultdict[date, _Tally] = defaultdict(_Tally)
     for sale in sales_in(period):
-        by_month[sale.day.replace(day=1)].add(sale.bill)
+        by_month[sale.day.replace(day=1)].add(sale.bill, sale.net_credited)
     months = by_month.values()
-    about = f"Before VAT. Orders whose last machine has left: {sum(m.bills for m in months)}."
+    about = "Before VAT, and after credits and refunded returns. "
+    about += f"Orders whose last machine has left: {sum(m.bills for m in months)}."
     about += _unpriced(sum(m.unpriced for m in months)) + _cost_of(card_costs(period))
-    values = {f"{month:%B %Y}": float(tally.net) for month, tally in by_month.items()}
+    values = {_label(Month(month), period): float(tally.net) for month, tally in by_month.items()}
     figure = pounds(sum((m.net for m in months), NOTHING))
     return Chart("Sales", figure, about, values, in_pounds=True)
+
+
+def _label(month: Month, period: Period) -> str:
+    first, last = max(month.first_date, period.first_date), min(month.last_date, period.last_date)
+    if (first, last) == month.days:
+        return f"{first:%B %Y}"
+    return f"{first:%B %Y} (days {first.day} to {last.day} only)"
 
 
 def _cost_of(cards: Sequence[Decimal | None]) -> str:

@@ -61,7 +61,7 @@ addEventListener("DOMContentLoaded", () => {
 // A second tap would abandon the first tap's request. The shop ignores a repeat in any case.
 addEventListener("submit", (event) => {
   const form = event.target;
-  if (event.defaultPrevented || form.method !== "post") return;
+  if (event.defaultPrevented || form.method !== "post" || event.submitter?.formTarget) return;
   if (Date.now() - form.dataset.sentAt < 3000) event.preventDefault();
   else form.dataset.sentAt = Date.now();
 });
@@ -90,4 +90,27 @@ addEventListener("keydown", (event) => {
   if (!button) return;
   event.preventDefault();
   document.getElementById(button).click();
+});
+
+// The margin follows a discount or a price as it is typed. Each pound or percent moves it by a set amount.
+addEventListener("DOMContentLoaded", () => {
+  const output = document.querySelector("[data-margin]");
+  const field = output?.closest("form").elements[output.dataset.field];
+  if (!field) return;
+  const { sale, cost, perUnit, from } = output.dataset;
+  const pounds = new Intl.NumberFormat("en-GB", { style: "currency", currency: "GBP" });
+  function show() {
+    const net = Number(sale) + (Number(field.value.replace(/[£,]/g, "")) - from) * perUnit;
+    const share = net > 0 ? ` (${((100 * (net - cost)) / net).toFixed(1)}%)` : "";
+    output.textContent = Number.isNaN(net) ? "not known" : pounds.format(net - cost) + share;
+    output.classList.toggle("late", net < cost);
+  }
+  field.addEventListener("input", show);
+  if (field.value !== from) show();
+});
+
+// An absence's last day keeps up with its first.
+addEventListener("input", (event) => {
+  const last = event.target.name === "first_date" && event.target.form.elements.last_date;
+  if (last && last.value < event.target.value) last.value = event.target.value;
 });

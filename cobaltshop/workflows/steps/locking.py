@@ -29,6 +29,8 @@ class Changes:
     edited_order_ids: set[int] = field(default_factory=set)
     # The replan sends these orders no message about a first date.
     quiet_order_ids: set[int] = field(default_factory=set)
+    # Staff have asked that these customers be told nothing of the change, even its total.
+    untold_order_ids: set[int] = field(default_factory=set)
     # News of a first date waits as news of a delay does, in case what was typed is wrong.
     first_dates_wait: bool = False
     # What the replan puts slipped dates down to, if the use case knows better than the plan.

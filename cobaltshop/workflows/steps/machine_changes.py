@@ -69,6 +69,10 @@ def agree_sizing(item: OrderItem, note: str, act: Act) -> None:
 @step
 def change_price(item: OrderItem, price: Decimal | None, act: Act) -> None:
     require_sold(item)
+    if price is None and (
+        item.order.invoice_number or item.order.paid_amount or item.order.credited
+    ):
+        raise Invalid({"price": "The order has an invoice or a payment, so it needs a price."})
     old_price = item.price
     order_services.set_price(item, price)
     _record_price(item, old_price, act)

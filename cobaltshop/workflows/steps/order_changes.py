@@ -49,6 +49,8 @@ def cancel(
         about = Message(kind=Message.Kind.CANCELLED, cause=str(items[0].pk), order=order)
         about.item = items[0]
         notices.tell_customer(about, act.now)
+    else:
+        current_changes().untold_order_ids.add(order.pk)
 
 
 @step
@@ -150,7 +152,7 @@ def change_details(order: Order, details: Mapping[str, object], act: Act) -> Non
     order_services.update(order, changes)
     if changes.keys() & {"needed_by", "not_before"}:
         check_dates(order.needed_by, order.not_before)
-    if not (order.is_collection or order.postcode):
+    if order.needs_address and order.confirmed_at:
         raise Invalid({"delivery.method": "The order has no address. Give it one first."})
     event_log.record(act, order, Event.Kind.DETAILS, "Details changed.", was)
     if changes.keys() & {"not_before", "together", "delivery_method"}:
@@ -158,7 +160,8 @@ def change_details(order: Order, details: Mapping[str, object], act: Act) -> Non
 
 
 def _label(name: str) -> str:
-    return str(Order._meta.get_field(name).verbose_name).capitalize()  # type: ignore[union-attr]
+    label = str(Order._meta.get_field(name).verbose_name)  # type: ignore[union-attr]
+    return label.replace("bill ", "bill to: ").capitalize()
 
 
 @step

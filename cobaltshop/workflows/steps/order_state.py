@@ -1,11 +1,11 @@
-"""Updating an order's status, summary and calls to match its machines, after an edit."""
+"""Updating an order's status, money, summary and calls to match its machines, after an edit."""
 
 from collections.abc import Collection
 from datetime import datetime
 
 from cobaltshop.registry.messages import URGENT
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import alerts, payments, summaries
+from cobaltshop.workflows.steps import alerts, money, summaries
 from cobaltshop.workflows.steps.locking import locked_shop, step
 from notifications.models import Call, Message
 from notifications.queries import call_rules
@@ -18,13 +18,16 @@ from orders.queries import order_status
 @step
 def update_orders(order_ids: Collection[int], now: datetime) -> None:
     orders = list(records.orders().filter(pk__in=order_ids))
-    summaries.store_for_orders(orders)
+    worth_before = {order.pk: order.worth for order in orders}
     for order in orders:
         if (status := order_status.status_of(order)) != order.status:
             order_services.set_status(order, status)
+        money.reconcile(order, now)
+    summaries.store_for_orders(orders)
+    for order in orders:
         if not (order.is_open or records.builds_in_shop(order)):
             outbox.withdraw(order.messages.filter(kind__in=Message.ABOUT_THE_WAIT))
-        payments.reconcile(order, now)
+        money.tell_new_total(order, worth_before[order.pk], now)
         _update_calls(order, now)
         alerts.report_sizing_holds([order], now)
 

@@ -20,10 +20,22 @@ def store_for_orders(orders: Iterable[Order]) -> None:
     for order in orders:
         items = list(order.items.all())
         changed_items += [item for item in items if summaries.set_on(item, summaries.of_item(item))]
-        if summaries.set_on(order, summaries.of_sale(items, bill_of(order))):
+        bill = bill_of(order)
+        if summaries.set_on(
+            order, summaries.of_sale(items, bill) | summaries.of_money(order, bill)
+        ):
             changed_orders.append(order)
     order_services.store_columns(changed_items, ["flags"])
-    columns = ["machines", "total", "promised_date", "sale_flags", "queue_flags"]
+    columns = [
+        "machines",
+        "total",
+        "promised_date",
+        "sale_flags",
+        "queue_flags",
+        "worth",
+        "balance",
+    ]
+    columns += ["owed_since", "is_out_of_balance", "needs_invoice"]
     order_services.store_columns(changed_orders, columns)
 
 

@@ -18,6 +18,7 @@ from cobaltshop.workflows.steps.locking import current_changes, locked_shop, ste
 from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
+from orders import services as order_services
 from orders.delivery import COLLECTION
 from orders.drafts import (
     NO_ADDRESS,
@@ -30,6 +31,7 @@ from orders.drafts import (
 )
 from orders.limits import MOST_MACHINES
 from orders.models import Event, Order, OrderItem
+from orders.pricing import NOTHING
 from orders.queries import order_status
 from orders.queries.webshop_orders import WebshopOrder
 from orders.services import event_log
@@ -68,16 +70,17 @@ def record_payment(sale: WebshopOrder, order: Order, act: Act) -> None:
     if sale.payment is Payment.UNPAID or _is_refund_of_a_return(sale, order):
         return
     if sale.payment is Payment.CANCELLED:
-        payments.set_amount(order, None, act.now)
+        payments.make_up_to(order, NOTHING, act, payments.Method.WEB_SHOP)
+        order_services.update(order, {"paid_at": None})
     elif sale.amount_paid is None:
-        payments.paid_in_full(order, act.now)
+        payments.paid_in_full(order, act, payments.Method.WEB_SHOP)
     else:
-        payments.set_amount(order, sale.amount_paid, act.now)
+        payments.make_up_to(order, sale.amount_paid, act, payments.Method.WEB_SHOP)
     current_changes().edited_order_ids.add(order.pk)
 
 
 def _is_refund_of_a_return(sale: WebshopOrder, order: Order) -> bool:
-    """The sale's own figures stay as they were, and the return records the refund."""
+    """The return records that refund, together with its credit."""
     if sale.payment is Payment.CANCELLED:
         is_refund = not records.items_in_shop(order)
     else:

@@ -12,16 +12,18 @@ from cobaltshop.workflows import (
     correspondence,
     dispatching,
     extras,
-    money,
+    invoices,
     orders,
+    payments,
     quotes,
     returns,
     sizing,
     stock,
+    terms,
     webshops,
 )
 from notifications.models import Call, Message
-from orders.drafts import Address, Contact
+from orders.drafts import Address, Contact, parse_details
 from orders.models import Order, Webhook
 from sizing.workload import parse_workload
 from stock.models import Card
@@ -105,6 +107,8 @@ def _buy_and_cancel(shop):
     [build] = builds_of(order)
     workload = parse_workload({"model": "quillfeather-llama-3.1-8b", "task": "inference"})
     sizing.change_workload(build.item_id, shop.act, workload=workload)
+    sizing.change_price(build.item_id, shop.act, price=Decimal(4000))
+    payments.give_credit(order.pk, shop.act, amount=Decimal(5), reason="Zebedee waited")
     building.start(build.pk, shop.act)
     for note in ("Engrave Zebedee", "Engrave Quillfeather"):
         extras.change_extras(build.item_id, shop.act, workshop_note=note)
@@ -116,7 +120,13 @@ def _ask_for_a_quote(shop):
     item = {"machine": "cobalt", "price": "4000", "workshop_note": "Hostname zebedee"}
     who = {"name": NAME, "email": EMAIL, "phone": PHONE}
     order = shop.place(item, customer=who, other_goods="Zebedee's own mouse")
-    money.change_terms(order.pk, shop.act, vat_rate=Decimal(0), vat_reason="Zebedee's certificate")
+    terms.change_terms(order.pk, shop.act, vat_rate=Decimal(0), vat_reason="Zebedee's certificate")
+    terms.add_line(order.pk, shop.act, name="Desk for Zebedee", price=Decimal(50))
+    accounts = {"name": NAME, "email": "zebedee.accounts@example.com"}
+    orders.change_details(order.pk, shop.act, details=parse_details({"billing": accounts}))
+    payments.change_how_to_pay(order.pk, shop.act, payment_link="https://example.com/zebedee")
+    payments.add_payment(order.pk, shop.act, amount=Decimal(50), reference="ZEBEDEE")
+    invoices.issue(order.pk, shop.act, kind="pro_forma")
     quotes.send_quote(order.pk, shop.act, note="As promised, Zebedee")
     correspondence.ask_question(order.pk, shop.act, question="Can it go to Thistledown?")
     correspondence.write_to_customer(order.pk, shop.act, text="Thistledown is fine")

@@ -40,7 +40,17 @@ def test_erasure_leaves_no_trace_in_any_column_and_keeps_the_sale(shop, customer
     tables = {trace.partition(".")[0] for trace in traces()}
     assert tables >= {
         *["Customer", "Order", "Event", "Webhook", "Sizing", "StressTest", "Card"],
-        *["Call", "Message", "Reply", "OptOut", "Quote", "OrderItem"],
+        *[
+            "Call",
+            "Message",
+            "Reply",
+            "OptOut",
+            "Quote",
+            "OrderItem",
+            "Payment",
+            "Credit",
+            "Document",
+        ],
     }
     secrets = re.compile("|".join(order.secret for order in Order.objects.all()))
     sold, history = facts(), Event.objects.count()

@@ -4,13 +4,13 @@ from decimal import Decimal
 
 import pytest
 
+from billing.queries import sales, xero
 from builds.stages import Stage
 from cobaltshop.selectors import records
 from cobaltshop.selectors.bills import bill_for, bill_of, bills_in_shop, bills_of
-from cobaltshop.workflows import money, orders, quotes, returns
+from cobaltshop.workflows import orders, quotes, returns, terms
 from harness.samples import COBALT, MAX
 from orders.models import Order
-from orders.queries import sales, xero
 from tests.orders.sale.selling import WITH_SSD, change_model, quoted
 from tests.orders.sale.test_money import MARCH, exported, sold
 from tests.support.databases import models_made
@@ -21,8 +21,8 @@ EXPORT = "/admin/invoicing/export/?first_date=2027-03-01&last_date=2027-03-31&da
 
 def test_bills_read_from_columns_are_those_read_from_models(shop):
     mixed = shop.order(WITH_SSD, MAX, WITH_SSD, COBALT | {"extras": ["SSD-4TB"] * 2}, MAX)
-    terms = {"discount": Decimal("7.5"), "carriage": Decimal(60), "vat_rate": Decimal(5)}
-    money.change_terms(mixed.pk, shop.act, vat_reason="Agreed", **terms)
+    agreed = {"discount": Decimal("7.5"), "carriage": Decimal(60), "vat_rate": Decimal(5)}
+    terms.change_terms(mixed.pk, shop.act, vat_reason="Agreed", **agreed)
     orders.cancel_machine(mixed.items.last().pk, shop.act, reason="One will do")
     shop.cards()
     left = shop.advance(builds_of(mixed)[0], Stage.DISPATCHED)
@@ -31,7 +31,7 @@ def test_bills_read_from_columns_are_those_read_from_models(shop):
     returns.decide(return_.pk, shop.act, outcome="repair")
     quotes.lose_quote(quoted(shop).pk, shop.act)
     cancelled = shop.order()
-    money.change_terms(cancelled.pk, shop.act, carriage=Decimal(60))
+    terms.change_terms(cancelled.pk, shop.act, carriage=Decimal(60))
     orders.cancel_order(cancelled.pk, shop.act, reason="Put back")
     change_model(shop, "cobalt", price=None, cpu="A newer processor")
     shop.place(COBALT, MAX)
@@ -47,13 +47,13 @@ def test_bills_read_from_columns_are_those_read_from_models(shop):
 
 @pytest.mark.parametrize(
     ("address", "queries", "orders_shown"),
-    [("/admin/report/?days=365", 26, 0), (f"{EXPORT}&download=1", 6, 0), (EXPORT, 6, 2)],
+    [("/admin/report/?days=365", 26, 0), (f"{EXPORT}&download=1", 12, 0), (EXPORT, 8, 2)],
     ids=["report", "export", "preview"],
 )
 def test_more_sales_need_no_more_queries_or_models(
     shop, owner, monkeypatch, django_assert_num_queries, address, queries, orders_shown
 ):
-    monkeypatch.setattr("orders.admin.invoicing.MOST_LISTED", 2)
+    monkeypatch.setattr("billing.admin.invoicing.MOST_LISTED", 2)
     shop.cards(2)
     sold(shop)
     loaded = []
@@ -87,5 +87,6 @@ def test_an_invoice_stays_together_across_batches(shop, api, monkeypatch):
 def test_marking_as_invoiced_reaches_every_batch(shop, api, monkeypatch):
     monkeypatch.setattr(sales, "BATCH", 1)
     both = [sold(shop), sold(shop)]
+    exported(api)
     assert api.post("/api/v1/sales/invoiced/", MARCH).json() == {"orders": 2}
     assert [fresh(order).invoiced_total for order in both] == [4200, 4200]

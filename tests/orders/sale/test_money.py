@@ -8,7 +8,16 @@ from django.utils import timezone
 
 from builds.stages import Stage
 from cobaltshop.pages.report.sales import sales_report
-from cobaltshop.workflows import dispatching, extras, money, orders, privacy, quotes, stock
+from cobaltshop.workflows import (
+    dispatching,
+    extras,
+    invoices,
+    orders,
+    privacy,
+    quotes,
+    stock,
+    terms,
+)
 from cobaltshop.workflows.imports import ImportOptions, import_orders
 from harness.samples import COBALT, MAX, PARCEL
 from orders.drafts import ExtraDraft
@@ -46,12 +55,12 @@ def exported(api, **asked):
 def test_zero_vat_keeps_the_net_and_records_why(shop):
     order = shop.place(COBALT | {"price": "4299.99"})
     with pytest.raises(Invalid, match="Say why VAT is 0% and not 20%"):
-        money.change_terms(order.pk, shop.act, vat_rate=Decimal(0))
-    money.change_terms(order.pk, shop.act, vat_rate=Decimal(0), vat_reason="Medical research")
+        terms.change_terms(order.pk, shop.act, vat_rate=Decimal(0))
+    terms.change_terms(order.pk, shop.act, vat_rate=Decimal(0), vat_reason="Medical research")
     assert totals(order) == ("3583.33", "0.00", "3583.33")
     assert history(order)[-1] == "VAT changed from 20% to 0%. Medical research"
     assert "At 0%: Medical research" in pdf_words(quotes.send_quote(order.pk, shop.act).pdf)
-    money.change_terms(order.pk, shop.act, vat_rate=Decimal(20))
+    terms.change_terms(order.pk, shop.act, vat_rate=Decimal(20))
     assert (totals(order)[2], fresh(order).vat_reason) == ("4299.99", "")
 
 
@@ -88,7 +97,7 @@ def test_the_owner_can_require_payment_before_dispatch(shop, client, settled):
     shop.wait(weeks=2)
     shop.sweep("dates")
     assert "could not leave until the order was paid for" in page(client, build.order)
-    money.record_invoice(build.order.pk, shop.act, **settled)
+    invoices.record_invoice(build.order.pk, shop.act, **settled)
     assert "payment" not in open_calls()
     assert shop.advance(build, Stage.DISPATCHED)
 
@@ -110,7 +119,7 @@ def test_a_payment_outlasts_changes_to_the_total(shop, owner):
         )
 
     order = shop.order(WITH_SSD)
-    money.record_invoice(order.pk, shop.act, paid=True)
+    invoices.record_invoice(order.pk, shop.act, paid=True)
     is_paid, shown = has("SSD-4TB", "UBUNTU")
     assert not is_paid
     assert "£4,500.00 has been paid, so £60.00 is still to pay" in shown
@@ -118,20 +127,21 @@ def test_a_payment_outlasts_changes_to_the_total(shop, owner):
     assert is_paid
     assert "which is £300.00 too much" in shown
     assert "Refund £300.00" in words(owner.get("/admin/invoicing/owed/"))
-    press("Record invoice or payment", open_action(owner, order, "invoice"), paid="on")
+    press("Record a refund", open_action(owner, order, "refund"))
     assert (fresh(order).paid_amount, fresh(order).is_out_of_balance) == (4200, False)
 
 
 def test_a_cancelled_order_is_listed_until_it_is_refunded_and_its_invoice_corrected(shop, owner):
-    order, label = shop.order(), "Record invoice or payment"
-    press(label, open_action(owner, order, "invoice"), invoice_number="INV-1", paid_amount="1000")
+    order, label = shop.order(), "Record an invoice number"
+    press(label, open_action(owner, order, "invoice"), invoice_number="INV-1")
+    press("Add payment", open_action(owner, order, "pay"), amount="1000")
     assert (fresh(order).paid_at, fresh(order).is_out_of_balance) == (None, False)
     assert "has invoice INV-1 and has had £1,000.00 paid" in words(
         open_action(owner, order, "cancel")
     )
     orders.cancel_order(order.pk, shop.act, reason="The grant fell through")
-    press(label, open_action(owner, order, "invoice"), paid_amount="0")
-    assert "invoice INV-1, for £4,200.00" in words(owner.get("/admin/invoicing/owed/"))
+    press("Record a refund", open_action(owner, order, "refund"))
+    assert "invoice INV-1 · £4,200.00 invoiced" in words(owner.get("/admin/invoicing/owed/"))
     press(label, open_action(owner, order, "invoice"), invoice_corrected="on")
     assert not fresh(order).is_out_of_balance
 
@@ -148,7 +158,9 @@ def test_an_order_that_a_cancellation_completes_is_in_that_months_export(shop, a
 
 def test_orders_that_share_an_invoice_export_as_one(shop, api):
     for po_number in ("PO-1", "PO-2"):
-        money.record_invoice(sold(shop, po_number=po_number).pk, shop.act, invoice_number="INV-1")
+        invoices.record_invoice(
+            sold(shop, po_number=po_number).pk, shop.act, invoice_number="INV-1"
+        )
     headers = [(row["Reference"], row["*InvoiceDate"], row["Total"]) for row in exported(api)]
     assert headers == [("PO-1, PO-2", "03/03/2027", "8400.00")] * 2
 
@@ -173,15 +185,15 @@ def test_the_lists_of_what_is_not_invoiced_and_not_paid(shop, api, owner):
 
     order, still_here = sold(shop), shop.order(n=2)
     assert (listed("not_invoiced"), listed("not_paid")) == ([order.reference], [])
-    assert f"{order} Test Buyer 123 £4,200.00" in words(owner.get("/admin/invoicing/"))
-    label = "Record invoice or payment"
+    assert f"{order} Test Buyer 123 Not paid £4,200.00" in words(owner.get("/admin/invoicing/"))
+    label = "Record an invoice number"
     press(label, open_action(owner, order, "invoice"), invoice_number="INV-1")
     assert (listed("not_invoiced"), listed("not_paid")) == ([], [order.reference])
     assert api.get("/api/v1/orders/?q=inv-1").json()["results"][0]["invoice_number"] == "INV-1"
     refusal = press(label, open_action(owner, still_here, "invoice"), invoice_number="inv-1")
     assert f"already on {order}, for another customer" in words(refusal)
     privacy.erase_customer(order.customer_id, shop.act)
-    press(label, open_action(owner, order, "invoice"), paid="on")
+    press("Add payment", open_action(owner, order, "pay"))
     assert listed("not_paid") == []
 
 
@@ -189,10 +201,10 @@ def test_sales_export_in_xeros_columns_and_add_up_to_each_orders_total(shop, api
     who = {"name": "Test Buyer", "organisation": "=1+1", "email": "buyer@example.com"}
     odd = WITH_SSD | {"price": "3999.99"}
     first = sold(shop, odd, odd, MAX, customer=who, po_number="PO-1")
-    money.change_terms(first.pk, shop.act, discount=Decimal("7.5"), carriage=Decimal(25))
+    terms.change_terms(first.pk, shop.act, discount=Decimal("7.5"), carriage=Decimal(25))
     second = sold(shop, n=2)
-    money.change_terms(second.pk, shop.act, vat_rate=Decimal(0), vat_reason="Export to Jersey")
-    money.record_invoice(second.pk, shop.act, invoice_number="INV-2")
+    terms.change_terms(second.pk, shop.act, vat_rate=Decimal(0), vat_reason="Export to Jersey")
+    invoices.record_invoice(second.pk, shop.act, invoice_number="INV-2")
     rows = exported(api)
     for order, number in [(first, first.reference), (second, "INV-2")]:
         own = [row for row in rows if row["*InvoiceNumber"] == number]
@@ -268,7 +280,7 @@ def test_the_report_has_sales_the_order_book_and_quotes_won(shop, owner):
     shop.place(MAX, n=6)
     shop.wait(days=3)
     sales, book, quotes_won = sales_report(MONDAY, timezone.now())
-    assert (sales.figure, sales.values) == ("£7,500.00", {"March 2027": 7500})
+    assert (sales.figure, sales.values) == ("£7,500.00", {"March 2027 (days 1 to 6 only)": 7500})
     assert "cost £1,700.00, leaving out 1" in sales.about
     assert (book.figure, list(book.values.values())) == ("£3,750.00", [3750, 4000, 7500])
     assert quotes_won.figure == "33%"

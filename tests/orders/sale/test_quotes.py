@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from builds.models import Build
 from cobaltshop.selectors import records, search
-from cobaltshop.workflows import catalogue, money, orders, placing, quotes, sizing
+from cobaltshop.workflows import catalogue, orders, placing, quotes, sizing, terms
 from harness.samples import COBALT, MAX, UNDERSIZED
 from notifications.models import Call
 from notifications.panels import CALLS
@@ -63,7 +63,7 @@ def test_the_pdf_has_what_a_purchasing_office_needs(shop):
         "organisation": "Example College",
     }
     order = shop.place(WITH_SSD, WITH_SSD, MAX, customer=who, po_number="REQ-7")
-    money.change_terms(order.pk, shop.act, discount=Decimal(5))
+    terms.change_terms(order.pk, shop.act, discount=Decimal(5))
     quote = quotes.send_quote(order.pk, shop.act, note="As we discussed.")
     [text] = pdf_pages(quote.pdf)
     for expected in [
@@ -213,7 +213,7 @@ def test_expiry_never_touches_a_quote_that_was_won_lost_or_accepted(shop):
     "change",
     [
         lambda shop, order: sizing.change_price(order.items.get().pk, shop.act, price=Decimal(1)),
-        lambda shop, order: money.change_terms(order.pk, shop.act, discount=Decimal(5)),
+        lambda shop, order: terms.change_terms(order.pk, shop.act, discount=Decimal(5)),
         lambda shop, order: placing.add_machines(order.pk, shop.act, items=[ItemDraft("cobalt")]),
         lambda shop, order: change_model(shop, "cobalt", cpu="A slower one"),
     ],
@@ -327,7 +327,7 @@ def test_the_pdf_explains_its_figures_and_asks_for_payment_if_the_shop_does(shop
     assert "rounded" not in pdf_words(quoted(shop).quotes.get().pdf)
     shop.set(require_payment=True)
     order = shop.place(*[COBALT | {"price": "4000"}] * 3)
-    money.change_terms(order.pk, shop.act, discount=Decimal("7.5"), carriage=Decimal(60))
+    terms.change_terms(order.pk, shop.act, discount=Decimal("7.5"), carriage=Decimal(60))
     text = pdf_words(quotes.send_quote(order.pk, shop.act).pdf)
     assert (
         "Subtotal £9,999.99 Discount at 7.5% -£750.00 Carriage £50.00 Net total £9,299.99" in text

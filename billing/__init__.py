@@ -1,0 +1,1 @@
+"""Payments, credits, invoices and credit notes, and the accounts that follow from them."""
