@@ -27,6 +27,11 @@ def _is_total_news(draft: Draft) -> bool:
     return draft.order.worth is not None and (last is None or last.total != draft.order.worth)
 
 
+def refund_paid(shop: Workshop, order: Order, amount: str) -> Content:
+    balance = balance_to_give(order)
+    return stating(balance, REFUND.to_customer(shop, order, balance=balance, amount=amount))
+
+
 def covering_note(shop: Workshop, order: Order, document: Document) -> Content:
     """An accounts office is not sent the customer's link, with which it could change the order."""
     document.order = order
@@ -55,6 +60,12 @@ TOTAL = MessageKind(
     write=lambda draft: new_total(draft.shop, draft.order),
     is_needed=_is_total_news,
     samples=lambda shop, now: [new_total(shop, _sample_order(shop, now))],
+)
+REFUND = MessageKind(
+    Kind.REFUND,
+    template="billing/messages/refund.txt",
+    write=lambda draft: refund_paid(draft.shop, draft.order, draft.message.text),
+    samples=lambda shop, now: [refund_paid(shop, _sample_order(shop, now), "£150.00")],
 )
 DOCUMENT = MessageKind(
     Kind.DOCUMENT,

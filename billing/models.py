@@ -63,6 +63,7 @@ class Credit(Permanent):
     date = models.DateField(db_index=True)
     reason = models.CharField(max_length=LONGEST_REASON, blank=True)
     for_return = models.ForeignKey(Return, models.PROTECT, null=True, related_name="credits")
+    recorded_at = models.DateTimeField()
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
 
     objects = PermanentManager["Credit"]()
@@ -105,6 +106,7 @@ class Document(Permanent):
     net = sum_field()
     vat = sum_field()
     pdf = models.BinaryField()
+    recorded_at = models.DateTimeField()
     erased_at = models.DateTimeField(null=True, blank=True)
 
     objects = DocumentQuerySet.as_manager()

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any, ClassVar
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from billing import rules, serializers
 from billing.actions.payments import BalanceForm, sum_field
 from billing.models import Document
 from billing.queries import documents
-from billing.queries.sales import DatedBy, Period
+from billing.queries.sales import DatedBy, Period, exported_in
 from cobaltshop.admin.links import page, page_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows import invoices
@@ -143,6 +144,16 @@ class MarkInvoicedForm(ActionForm, PeriodForm):
         super().__init__(*args, **kwargs)
         del self.fields["only_not_invoiced"], self.fields["dated_by"]
 
+    @property
+    def orders(self) -> QuerySet[Order]:
+        """Those that it would mark, for the days that the form shows."""
+        asked = PeriodForm(
+            {name: self[name].value() for name in self.fields} | {"dated_by": DatedBy.DISPATCH}
+        )
+        return (
+            exported_in(asked.period).order_by("id") if asked.is_valid() else Order.objects.none()
+        )
+
     def arguments(self) -> dict[str, Any]:
         return {"period": self.period}
 
@@ -215,6 +226,7 @@ SALES = ActionSet[None](
             form=MarkInvoicedForm,
             button=Button(
                 "Mark as invoiced",
+                template="billing/partials/to_mark.html",
                 about=(
                     "Do this once Xero has taken the file. Each order that was in it with no "
                     "invoice number is given its own reference as one. An order that has left "

@@ -7,7 +7,7 @@ from django import forms
 from django.utils import timezone
 
 from billing import rules, serializers
-from billing.models import LONGEST_REASON, LONGEST_REFERENCE, Credit, Payment
+from billing.models import LONGEST_REASON, LONGEST_REFERENCE, Credit, Document, Payment
 from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.selectors.balances import balance_of, usual_method
@@ -82,7 +82,7 @@ class RefundForm(PaymentForm):
         elif shortfall > 0 and bool(given.get("goodwill")) == given["still_owed"]:
             why = (
                 f"That is {pounds(shortfall)} more than they have overpaid. "
-                "Give a reason here or tick the box, but not both."
+                "Either say why it is goodwill, or tick that they still owe it."
             )
             self.add_error("goodwill", why)
 
@@ -116,6 +116,17 @@ def _if_overpaid(payment: Payment) -> str:
         f"Saved, but that is {pounds(overpaid)} more than is due. If it is a slip, void it."
         * bool(overpaid)
     )
+
+
+def _if_invoiced_since(payment: Payment) -> str:
+    since = payment.order.documents.filter(
+        kind=Document.Kind.INVOICE, recorded_at__gte=payment.recorded_at
+    )
+    numbers = " and ".join(since.values_list("number", flat=True))
+    advice = (
+        "If less has really been paid, press Send again on it: the email asks for what is left."
+    )
+    return f"{numbers} counted this payment, and cannot change. {advice}" if numbers else ""
 
 
 ON_AN_ORDER: list[Action[Order]] = [
@@ -210,6 +221,7 @@ PAYMENT = ActionSet[Payment](
                     "For a slip, when no money moved. It stays in the history. Then add the right "
                     "one."
                 ),
+                caution=_if_invoiced_since,
                 done="{} is voided.",
             ),
             route=Route("For a slip. It leaves the list, and stays in the history."),

@@ -93,6 +93,9 @@ def _preview(period: Period) -> dict[str, Any]:
     rows += sum(len(each.entries) for each in others)
     return {
         "others": len(others),
+        "listed_others": [
+            (each, total_of(entry for entry, *_ in each.entries)) for each in others[:MOST_LISTED]
+        ],
         "is_previewed": True,
         "count": count,
         "sales": [(orders[sale.order_id], sale) for sale in listed],

@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                 ),
                 ("amount", models.DecimalField(decimal_places=2, max_digits=15)),
                 ("date", models.DateField(db_index=True)),
+                ("recorded_at", models.DateTimeField()),
                 ("reason", models.CharField(blank=True, max_length=200)),
                 (
                     "for_return",
@@ -80,6 +81,7 @@ class Migration(migrations.Migration):
                 ("sequence", models.PositiveIntegerField()),
                 ("number", models.CharField(max_length=40, unique=True)),
                 ("date", models.DateField(db_index=True)),
+                ("recorded_at", models.DateTimeField()),
                 ("supply_date", models.DateField(db_index=True)),
                 ("is_deposit", models.BooleanField(default=False)),
                 ("buyer", models.JSONField()),

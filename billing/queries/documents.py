@@ -1,6 +1,6 @@
 """What the next pro forma, invoice or credit note for an order would say."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import date, timedelta
@@ -33,6 +33,7 @@ _TITLES: dict[str, str] = {
     Kind.INVOICE: "VAT invoice",
     Kind.CREDIT_NOTE: "Credit note",
 }
+_DIFFERENCE = "The difference between what the order now comes to and what was invoiced before."
 
 
 def refusal(order: Order, kind: str, shop: Workshop) -> str:
@@ -95,6 +96,18 @@ def draft_credit_note(
     document = _numbered(order, Kind.CREDIT_NOTE, [entry], rate, shop, today)
     document.buyer = invoices[-1].buyer
     return document
+
+
+def goods_gone(order: Order) -> str:
+    """What the order's last whole invoice listed, and the order has fewer of now."""
+    whole = [each for each in documents_of(order) if each.sign > 0 and not each.is_deposit]
+    counts: Counter[str] = Counter()
+    for entry in map(Entry.from_dict, whole[-1].lines if whole else []):
+        if entry.net > 0 and not entry.description.startswith("Plus "):
+            counts[entry.description.partition(" (after ")[0]] += entry.quantity
+    for line in bill_of(order).lines:
+        counts[line.name] -= line.quantity
+    return ", ".join(f"{count} x {name}" for name, count in (+counts).items())
 
 
 def _numbered(
@@ -167,6 +180,9 @@ def paper(document: Document, shop: Workshop) -> Paper:
             and document.vat_rate == order.vat_rate
             and f"At {rate}: {order.vat_reason}",
             ROUNDING * shows_rounding,
+        ],
+        "What this is for": [
+            _DIFFERENCE * any(e.description.startswith("Less invoice") for e in entries)
         ],
         "Payment": [] if kind == Kind.CREDIT_NOTE else _how_to_pay(document, to_pay, shop),
     }

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from django.db.models import Prefetch, Q, QuerySet
+from django.db.models.functions import Greatest
 
 from billing.models import Credit, Document, Payment
 from billing.queries.margins import Costs, Margin, added
@@ -70,6 +71,8 @@ class Standing(NamedTuple):
     order: Order
     amount: Decimal
     label: str
+    # Its latest invoice at the time.
+    invoice: str = ""
 
 
 class MachineMargin(NamedTuple):
@@ -78,7 +81,8 @@ class MachineMargin(NamedTuple):
     credited: Decimal
     card_cost: Decimal | None
     parts_cost: Decimal | None
-    # Its sale is after what was credited.
+    # Its sale is after what was credited. If the shop has it back, it has cost nothing.
+    came_back: bool
     margin: Margin
 
 
@@ -105,9 +109,14 @@ class MonthEnd:
 
     @cached_property
     def credited_elsewhere(self) -> list[Credit]:
-        rows = Credit.objects.filter(order__is_invoiced_here=False, date__range=self.month.days)
-        # A credit that came before the order's first invoice here is inside that invoice.
-        return list(rows.exclude(order__status=Order.Status.CANCELLED).select_related("order"))
+        """A credit counts once there is an invoice for it to come off."""
+        rows = Credit.objects.filter(
+            order__is_invoiced_here=False, order__invoiced_date__isnull=False
+        )
+        dated = rows.alias(day=Greatest("date", "order__invoiced_date")).filter(
+            day__range=self.month.days
+        )
+        return list(dated.exclude(order__status=Order.Status.CANCELLED).select_related("order"))
 
     @property
     def invoiced(self) -> Decimal:
@@ -203,11 +212,14 @@ class MonthEnd:
         credited = sum((c.amount for c in order.credits.all() if c.date <= last), NOTHING)
         delivered = max(self._value_left(order) - credited, NOTHING)
         since: date | None = None
+        number = ""
         if documents := [each for each in order.documents.all() if each.date <= last]:
             owed = sum((each.sign * each.gross for each in documents), -paid)
             since = oldest_unpaid(documents, paid)
+            number = [each.number for each in documents if each.sign > 0][-1]
         elif not order.is_invoiced_here and (order.invoiced_date or date.max) <= last:
             owed, since = (order.invoiced_total or NOTHING) - credited - paid, order.invoiced_date
+            number = order.invoice_number
         if since is None or owed <= 0:
             is_known = not (order.confirmed_at and records.is_past_sale(order))
             debt = Standing(order, delivered - paid if is_known else NOTHING, NOT_INVOICED)
@@ -220,7 +232,8 @@ class MonthEnd:
             if order.total is not None or order.status in Order.NO_SALE
             else NOTHING
         )
-        return debt, Standing(order, ahead, "Deposit" if is_waiting else "To refund")
+        held = Standing(order, ahead, "Deposit" if is_waiting else "To refund", number)
+        return debt._replace(invoice=number), held
 
     def _has_left(self, item: OrderItem) -> bool:
         build = records.build_of(item)
@@ -254,6 +267,7 @@ class MonthEnd:
         orders = records.orders().filter(pk__in=left.values("item__order")).order_by("id")
         related = (
             "credits__for_return",
+            "items__returns",
             "items__card__delivery",
             "items__build__shipped_card__delivery",
         )
@@ -289,5 +303,8 @@ def _margins_of(order: Order, costs: Costs) -> Iterator[MachineMargin]:
             share = pennies(goodwill * sale.gross / order.total) if order.total else NOTHING
             credited = sale.part(min(own + share, sale.gross)).net
         card, parts = item.build.card.cost if item.build.card else None, costs.of_parts(item)
-        margin = Margin(sale.net - credited if sale else None, added([card, parts]))
-        yield MachineMargin(item, local_date(left_at), credited, card, parts, margin)
+        came_back = any(r.outcome == r.Outcome.REFUND for r in item.returns.all())
+        margin = Margin(
+            sale.net - credited if sale else None, NOTHING if came_back else added([card, parts])
+        )
+        yield MachineMargin(item, local_date(left_at), credited, card, parts, came_back, margin)

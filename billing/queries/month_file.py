@@ -102,12 +102,22 @@ def _payments(accounts: MonthEnd) -> Table:
 
 def _standings(rows: Sequence[Standing], label: str) -> Table:
     yield "Order", "Customer", "Latest invoice", label, "Amount"
-    for order, amount, words in rows:
-        yield str(order), order.bill_to.name, order.invoice_number, words, amount
+    for order, amount, words, invoice in rows:
+        yield str(order), order.bill_to.name, invoice, words, amount
 
 
 def _margins(accounts: MonthEnd) -> Table:
-    yield "Left", "Machine", "Model", "Credited", "Net sale", "Card", "Model and extras", "Margin"
+    yield (
+        "Left",
+        "Machine",
+        "Model",
+        "Credited",
+        "Net sale",
+        "Card",
+        "Model and extras",
+        "Margin",
+        "Came back",
+    )
     for row in accounts.margins:
         money = row.credited, row.margin.sale, row.card_cost, row.parts_cost, row.margin.amount
-        yield row.left_date, str(row.item), row.item.build.spec.name, *money
+        yield row.left_date, str(row.item), row.item.build.spec.name, *money, row.came_back

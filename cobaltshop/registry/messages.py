@@ -24,6 +24,7 @@ MESSAGE_KINDS = [
     returns.REPAIR,
     orders.CANCELLED,
     billing.TOTAL,
+    billing.REFUND,
     billing.DOCUMENT,
     orders.LINK,
     notifications.WRITTEN,

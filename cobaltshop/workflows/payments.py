@@ -1,24 +1,30 @@
 """Payments, refunds and credits. The money itself moves in the shop's bank or web shop."""
 
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
 from billing import rules, services
 from billing.models import Credit, Payment
 from cobaltshop.selectors.balances import balance_of
-from cobaltshop.workflows.steps import credits, payments, return_notices
+from cobaltshop.workflows.steps import credits, notices, payments, return_notices
 from cobaltshop.workflows.steps.editing import edit_invoice, edit_order
 from cobaltshop.workflows.use_case import use_case
+from notifications.models import Message
+from notifications.services import outbox
 from orders import services as order_services
 from orders.models import Event, Order
 from orders.pricing import NOTHING
 from orders.services import event_log
 from returns import services as return_services
+from returns.models import Return
 from workshop import services as workshop_services
 from workshop.acts import Act
-from workshop.calendar import written
+from workshop.calendar import local_date, written
 from workshop.errors import Invalid, Refused
 from workshop.money import pounds
+
+STILL_NEWS = timedelta(days=7)
 
 
 @use_case
@@ -39,6 +45,13 @@ def add_refund(
     refund = payments.record(order, act, amount=-amount, **details)
     if goodwill and shortfall > 0:
         _credit(order, shortfall, goodwill, act)
+    # A return tells its own refund, and one that is recorded long afterwards is no news.
+    is_for_return = Return.objects.open().filter(item__order=order).exists()
+    if not (is_for_return or order.is_erased) and local_date(act.now) - refund.date <= STILL_NEWS:
+        about = Message(
+            kind=Message.Kind.REFUND, cause=str(refund.pk), order=order, text=pounds(amount)
+        )
+        notices.tell_customer(about, act.now)
     return refund
 
 
@@ -50,6 +63,7 @@ def void(payment_id: int, act: Act, *, reason: str) -> None:
     if payment.amount > (order.paid_amount or NOTHING):
         raise Refused("More would then have been refunded than was paid. Void the refund first.")
     services.void(payment, act.now)
+    outbox.withdraw(order.messages.filter(cause=f"{Message.Kind.REFUND}:{payment.pk}"))
     event_log.record(
         act, order, Event.Kind.INVOICE, f"{payment} on {written(payment.date)} voided.", reason
     )

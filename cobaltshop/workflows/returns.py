@@ -246,7 +246,11 @@ def mark_refunded(return_id: int, act: Act, **details: Any) -> None:
     if amount := refunds.left_to_pay(order, return_):
         payments.record(order, act, amount=-amount, for_return=return_, **details)
     services.update(return_, refunded_at=act.now)
-    _record(return_, "refunded", act)
+    if return_.refund_amount == 0:
+        # They were told at the decision that there is nothing to refund.
+        event_log.record(act, return_.item, Event.Kind.RETURN, f"Return {return_} closed.")
+    else:
+        _record(return_, "refunded", act)
 
 
 @use_case

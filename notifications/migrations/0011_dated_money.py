@@ -51,6 +51,7 @@ class Migration(migrations.Migration):
                     ("return", "Return"),
                     ("repair", "Repair or replacement"),
                     ("total", "New total"),
+                    ("refund", "Refund paid"),
                     ("document", "Invoice or credit note"),
                 ],
                 max_length=16,

@@ -66,6 +66,7 @@ class Message(models.Model):
         RETURN = "return"
         REPAIR = "repair", "Repair or replacement"
         TOTAL = "total", "New total"
+        REFUND = "refund", "Refund paid"
         DOCUMENT = "document", "Invoice or credit note"
 
     class Alert(models.TextChoices):
@@ -114,7 +115,7 @@ class Message(models.Model):
     item = models.ForeignKey(OrderItem, models.PROTECT, null=True, related_name="messages")
     call = models.ForeignKey(Call, models.PROTECT, null=True, related_name="messages")
     quote = models.ForeignKey(Quote, models.PROTECT, null=True, related_name="messages")
-    # What a member of staff wrote, without the greeting and the links.
+    # A refund's amount, or what a member of staff wrote, without the greeting and the links.
     text = models.TextField(blank=True)
     # These apps import this one, so their models are named here and not imported.
     document = models.ForeignKey(

@@ -124,6 +124,10 @@ def withdraw(messages: QuerySet[Message]) -> None:
 def withdraw_delay_notices(messages: QuerySet[Message]) -> None:
     """For messages whose notices are about to be deleted."""
     withdraw(messages)
+    forget_delay_notices(messages)
+
+
+def forget_delay_notices(messages: QuerySet[Message]) -> None:
     messages.update(delay_notice=None)
 
 

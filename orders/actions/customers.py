@@ -3,11 +3,13 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 
 from cobaltshop.admin.links import page_of
 from cobaltshop.api.fields import Body, Strict
 from cobaltshop.workflows import customers, privacy
 from orders.models import Customer, Order
+from orders.pricing import NOTHING
 from orders.queries.doubtful_customers import lookalikes
 from orders.references import parse_reference
 from orders.serializers import requests
@@ -16,6 +18,7 @@ from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid
 from workshop.forms import ParsedField
 from workshop.models import Role
+from workshop.money import pounds
 
 NEW_CUSTOMER = "new"
 
@@ -69,6 +72,18 @@ class ErasureForm(ActionForm):
         return {}
 
 
+def _if_unsettled(customer: Customer) -> str:
+    owing = customer.orders.filter(Q(balance__lt=0) | Q(owed_since__isnull=False))
+    sums = [
+        f"{order} has {pounds(abs(order.balance or NOTHING))} to "
+        f"{'refund' if (order.balance or 0) < 0 else 'pay'}"
+        for order in owing
+    ]
+    return (
+        f"{'; '.join(sums)}. Settle that first: afterwards you cannot reach them." if sums else ""
+    )
+
+
 CUSTOMER = ActionSet[Customer](
     model=Customer,
     actions=[
@@ -104,6 +119,7 @@ CUSTOMER = ActionSet[Customer](
             button=Button(
                 "Erase personal data",
                 tone="danger",
+                caution=_if_unsettled,
                 about=(
                     "Their name, contact details, addresses, notes, messages and calls are "
                     "blanked, and their tracking links stop working. Machines, prices, dates, "

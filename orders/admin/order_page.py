@@ -207,7 +207,10 @@ class OrderPage:
             *(order.credits.select_related("undone_by") if order.credited else ()),
             *order.issued,
         ]
-        return [(row._meta.model_name, row) for row in sorted(rows, key=lambda r: (r.date, r.pk))]
+        return [
+            (row._meta.model_name, row)
+            for row in sorted(rows, key=lambda r: (r.date, r.recorded_at))
+        ]
 
     @cached_property
     def _sent(self) -> list[Message]:

@@ -210,6 +210,12 @@ class Order(ContactDetails, Versioned, Permanent):
         return list(self.documents.defer("pdf").order_by("id")) if self.has_documents else []
 
     @property
+    def due_now(self) -> Decimal | None:
+        """What is unpaid of an invoice for only part of the balance, such as a deposit."""
+        unpaid = (self.invoiced_total or NOTHING) - (self.paid_amount or NOTHING)
+        return unpaid if self.is_invoiced_here and 0 < unpaid < (self.balance or 0) else None
+
+    @property
     def needs_address(self) -> bool:
         return not (self.postcode or self.is_collection)
 

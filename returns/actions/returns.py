@@ -53,9 +53,13 @@ def _about_the_refund(return_: Return) -> str:
     proposed = refunds.for_return(order, return_).proposed
     if proposed is None:
         return "The sale's price or payment is not on record, so the shop cannot propose a sum."
+    invoiced = (
+        " A credit note is issued as soon as a refund is decided. "
+        "To lower the amount after that takes a further invoice, for the difference."
+    )
     return (
         f"The shop proposes {pounds(proposed)}, of the {pounds(order.paid_amount or NOTHING)} "
-        "that has been paid."
+        f"that has been paid.{invoiced * order.is_invoiced_here}"
     )
 
 
@@ -85,12 +89,7 @@ def _about_refunding(return_: Return) -> str:
         return f"Its amount is not known, so it will be listed for the owner to fill in. {ending}"
     if left := refunds.left_to_pay(records.order(return_.item.order_id), return_):
         return f"Pay {pounds(left)} from your bank or web shop first. This records it. {ending}"
-    already = (
-        f"The {pounds(amount)} is on record as paid back."
-        if amount
-        else "There is nothing to pay back."
-    )
-    return f"{already} {ending}"
+    return f"The {pounds(amount)} is on record as paid back. {ending}"
 
 
 class FillInForm(ActionForm):
@@ -208,10 +207,25 @@ RETURN = ActionSet[Return](
             "refunded",
             workflow=returns.mark_refunded,
             role=Role.SALES,
-            allowed=rules.MARK_REFUNDED,
+            allowed=lambda return_: rules.MARK_REFUNDED(return_) and return_.refund_amount != 0,
             form=RefundedForm,
             button=Button("Mark refund as paid", tone="main", about=_about_refunding),
             route=Route("Records the refund as paid.", body=HowItMoved),
+        ),
+        Action(
+            "close",
+            workflow=returns.mark_refunded,
+            role=Role.SALES,
+            allowed=lambda return_: rules.MARK_REFUNDED(return_) and return_.refund_amount == 0,
+            form=ActionForm,
+            button=Button(
+                "Close: nothing to refund",
+                tone="main",
+                about=(
+                    "If they did pay, add that payment to the order first. After this, the "
+                    "decision cannot be changed."
+                ),
+            ),
         ),
         Action(
             "refund-amount",

@@ -69,6 +69,9 @@ def test_a_change_leads_to_a_credit_note_or_a_further_invoice_and_never_an_edit(
         ("CN-0001", "4000.00", "800.00"),
         ("INV-0002", "50.00", "10.00"),
     ]
+    assert f"Taken off order {order}: 1 x Cobalt Max" in pdf_words(
+        order.documents.get(number="CN-0001").pdf
+    )
     assert bytes(fresh(first).pdf) == first.pdf
     for forbidden in (
         first.save,

@@ -71,10 +71,12 @@ def test_a_month_reads_as_it_stood_on_its_last_day(shop, api):
 
 def test_a_shop_that_invoices_in_xero_has_a_month_end_too(shop, api):
     recorded, _ = delivered(shop), delivered(shop, MAX, n=2)
+    refunded(shop, delivered(shop, n=3))
     invoices.record_invoice(recorded.pk, shop.act, invoice_number="X-1")
     payments.give_credit(recorded.pk, shop.act, amount=Decimal(150), reason="Late")
     figures = month(api)
     assert (figures["invoiced"], figures["credited"]) == ("4200.00", "150.00")
+    assert figures["margins"][-1]["margin"] == "0.00"
     assert ages(figures) == {"Up to 30 days": "4050.00", "Left, and not invoiced": "4800.00"}
 
 
@@ -159,7 +161,7 @@ def test_xero_gets_bill_to_and_the_credit_notes_and_no_sale_twice(shop, api):
     assert sum(Decimal(row["*UnitAmount"]) + Decimal(row["TaxAmount"]) for row in rows) == 8700
 
 
-def test_only_the_orders_that_were_in_the_file_are_marked_and_for_what_it_said(shop, api):
+def test_only_the_orders_that_were_in_the_file_are_marked_and_for_what_it_said(shop, api, owner):
     def mark():
         return api.post("/api/v1/sales/invoiced/", MARCH).json()["orders"]
 
@@ -168,6 +170,7 @@ def test_only_the_orders_that_were_in_the_file_are_marked_and_for_what_it_said(s
     exported(api)
     left_since = delivered(shop, n=2)
     terms.change_terms(in_file.pk, shop.act, carriage=Decimal(60))
+    assert f"1 order to mark. {in_file}" in words(owner.get("/admin/do/sales/new/invoiced/", MARCH))
     assert (mark(), mark(), fresh(left_since).invoice_number) == (1, 0, "")
     assert (fresh(in_file).invoiced_total, fresh(in_file).is_out_of_balance) == (4200, True)
 

@@ -212,3 +212,30 @@ def test_builders_see_no_money(shop, staff_as, api_as):
     seen += api_as("builder").get("/api/v1/returns/").text
     assert str(return_) in seen
     assert not any(sign in seen for sign in ("£", "4200", "refund_amount"))
+
+
+def test_a_refund_is_told_with_the_new_total_unless_it_is_voided_or_old(shop, mail):
+    order = shop.order()
+    pay(shop, order, 4200, date=date(2027, 1, 4)), shop.send()
+    payments.add_refund(order.pk, shop.act, amount=Decimal(1), date=date(2027, 2, 1))
+    payments.void(
+        payments.add_refund(order.pk, shop.act, amount=Decimal(15)).pk, shop.act, reason="Slip"
+    )
+    payments.add_refund(order.pk, shop.act, amount=Decimal(150), goodwill="Late")
+    shop.send()
+    [told] = said("refund")
+    assert ("paid you back £150.00" in told, "Total: £4,050.00" in told, said("total")) == (
+        True,
+        True,
+        [],
+    )
+
+
+def test_an_unpaid_deposit_invoice_is_what_is_due_now(shop, client, owner):
+    order = shop.order()
+    invoice(shop, order, 1000)
+    assert "To pay £4,200.00 Of which, invoiced and due now £1,000.00" in page(client, order)
+    slip = pay(shop, order, 3200)
+    invoice(shop, order)
+    assert "due now" not in page(client, order)
+    assert "INV-0002 counted this payment" in words(open_action(owner, slip, "void"))

@@ -67,7 +67,7 @@ def test_the_emails_give_the_amount_and_the_order_is_then_neither_paid_nor_owing
 def test_someone_who_paid_nothing_is_not_told_of_a_refund(shop, client):
     order = delivered(shop)
     refunded(shop, order)
-    assert "There is nothing to refund" in said("return")[-1]
+    assert sum("There is nothing to refund" in each for each in said("return")) == 1
     assert "have paid" not in "".join(
         each.subject + each.body for each in Message.objects.all()
     ) + page(client, order)

@@ -158,7 +158,8 @@ def test_a_replan_writes_only_the_rows_that_changed(shop):
         return sum(sql.count('{"queued"') for sql in writes if "ON CONFLICT" in sql), len(writes)
 
     assert rows_written(lambda: shop.sweep("dates")) == (0, 0)
-    assert rows_written(lambda: building.hold(builds[-1].pk, shop.act, reason="Ask"))[0] == 1
+    # Its plan is written, and then what lists show of it.
+    assert rows_written(lambda: building.hold(builds[-1].pk, shop.act, reason="Ask"))[0] == 2
 
 
 @pytest.mark.parametrize(

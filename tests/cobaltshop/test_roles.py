@@ -70,7 +70,16 @@ BUTTONS = table(
     (OWNER, ["workshop/company", "catalogue/model", "catalogue/extra", "extra/change"]),
     (OWNER, ["sales/invoiced", "return/fill-in", "workshop/invoicing", "workshop/logo"]),
     (SALES, under("order/", "pay refund credit how-to-pay issue pro-forma add-line remove-line")),
-    (SALES, ["payment/void", "credit/take-back", "document/send", "return/refund-amount"]),
+    (
+        SALES,
+        [
+            "payment/void",
+            "credit/take-back",
+            "document/send",
+            "return/refund-amount",
+            "return/close",
+        ],
+    ),
     (
         SALES,
         under("order/", "quote revise accept lose reopen add-machine terms invoice write call"),

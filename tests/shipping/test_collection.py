@@ -24,12 +24,16 @@ def packed(shop, mail, twilio):
     return build
 
 
-def test_only_a_collection_may_have_no_address(api):
-    assert "address" in api.post("/api/v1/orders/", order_body(address=None)).json()
-    order = api.post("/api/v1/orders/", order_body(address=None, delivery=COLLECTION)).json()
-    assert order["delivery"]["method"] == "collection"
-    reply = api.patch(f"/api/v1/orders/{order['reference']}/", {"delivery": {"method": "courier"}})
-    assert (reply.status_code, Order.objects.get().is_collection) == (400, True)
+def test_only_a_collection_may_be_confirmed_with_no_address(api):
+    bodies = (order_body(address=None, **how) for how in ({}, {"delivery": COLLECTION}))
+    references = [api.post("/api/v1/orders/", body).json()["reference"] for body in bodies]
+    by_courier, collected = (f"/api/v1/orders/{each}/" for each in references)
+    assert [api.post(f"{each}confirm/").status_code for each in (by_courier, collected)] == [
+        409,
+        200,
+    ]
+    reply = api.patch(collected, {"delivery": {"method": "courier"}})
+    assert (reply.status_code, Order.objects.get(status="confirmed").is_collection) == (400, True)
 
 
 def test_an_island_address_raises_no_call_for_a_collection(shop):

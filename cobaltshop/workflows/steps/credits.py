@@ -20,6 +20,7 @@ from workshop.calendar import local_date
 def give(order: Order, amount: Decimal, reason: str, act: Act, **about: Return | Credit) -> None:
     """A negative amount takes some back. `about` is the row's `for_return` or `undoes`."""
     credit = Credit(order=order, amount=amount, date=local_date(act.now), reason=reason, **about)
+    credit.recorded_at = act.now
     services.add_credit(credit)
     event_log.record(act, order, Event.Kind.INVOICE, f"{credit}.", reason)
     documents.credit_excess(order, act, reason)

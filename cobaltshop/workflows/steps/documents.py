@@ -25,6 +25,7 @@ def issue(document: Document, act: Act) -> None:
     else:
         # Its invoice is so old that the buyer has been erased from it.
         document.erased_at = act.now
+    document.recorded_at = act.now
     services.issue(document)
     text = f"{document} issued for {pounds(document.gross)}."
     event_log.record(act, document.order, Event.Kind.INVOICE, text)
@@ -51,9 +52,11 @@ def credit_excess(order: Order, act: Act, reason: str = "") -> None:
             why = (
                 f"VAT on order {order} changed to {percent(order.vat_rate)}. A new invoice follows."
             )
-        elif worth.gross:
-            why = reason or f"Change to order {order}, which now comes to {pounds(worth.gross)}"
+        elif reason:
+            why = f"Credit on order {order}: {reason}"
         else:
-            why = reason or f"Order {order} cancelled"
+            gone = documents.goods_gone(order)
+            why = f"Taken off order {order}: {gone}" if gone else f"Change to order {order}"
+            why += f". It now comes to {pounds(worth.gross)}."
         today = local_date(act.now)
         issue(documents.draft_credit_note(order, rate, totals, why, locked_shop(), today), act)

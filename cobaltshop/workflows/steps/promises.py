@@ -109,7 +109,7 @@ def _withdraw(builds: Sequence[Build], why: str, act: Act, *, were_given: bool) 
         for build in builds
     )
     notices.withdraw_waiting_delays({build.item.order_id for build in builds}, act.now)
-    Message.objects.filter(delay_notice__build__in=builds).update(delay_notice=None)
+    outbox.forget_delay_notices(Message.objects.filter(delay_notice__build__in=builds))
     dates.withdraw_promises(builds, were_given=were_given)
 
 
