@@ -40,7 +40,10 @@ class Prepared(Generic[R]):
     @cached_property
     def _written(self) -> tuple[Any, str, Sequence[object]]:
         compiler = self._queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
-        return compiler, *compiler.as_sql()
+        sql, params = compiler.as_sql()
+        converters = compiler.get_converters([column for column, *_ in compiler.select])
+        compiler.get_converters = lambda columns: converters  # type: ignore[method-assign, assignment]
+        return compiler, sql, params
 
     def __call__(self, argument: object = None) -> list[R]:
         written, sql, params = self._written

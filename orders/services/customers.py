@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
+from typing import Any
 
-from django.db.models import F, Max, Q
+from django.db.models import F, Max, Q, QuerySet
 
 from orders.drafts import Arrival, Contact
 from orders.models import Customer, Order
 from orders.people import is_correction, match_keys
 from workshop.errors import Refused
+from workshop.prepared import Given, Prepared
 
 _DETAILS = ["name", "email", "phone", "organisation"]
 
@@ -36,20 +38,38 @@ def for_arrivals(arrivals: Sequence[Arrival]) -> list[Customer]:
     return found
 
 
-def _known(contacts: Sequence[Contact], besides: int = 0) -> dict[tuple[str, str], Customer]:
-    """A customer is known by the details on any of their orders, old ones included."""
-    emails, phones = ({getattr(c, name) for c in contacts} - {""} for name in ("email", "phone"))
-    found = Customer.objects.filter(Q(orders__email__in=emails) | Q(orders__phone__in=phones))
-    # A regular buyer has hundreds of orders with the same details, so they are grouped.
-    rows = found.annotate(
+def _with_details(used: Q) -> QuerySet[Any]:
+    """A regular buyer has hundreds of orders with the same details, so they are grouped."""
+    rows = Customer.objects.filter(used).annotate(
         used_name=F("orders__name"),
         used_email=F("orders__email"),
         used_phone=F("orders__phone"),
         last_used=Max("orders__id"),
     )
+    return rows.order_by("last_used")
+
+
+# A blank detail is given as null, which equals nothing.
+_OF_ONE_CONTACT = Prepared(
+    _with_details(
+        Q(orders__email=Given(lambda contact: contact.email or None))
+        | Q(orders__phone=Given(lambda contact: contact.phone or None))
+    )
+)
+
+
+def _known(contacts: Sequence[Contact], besides: int = 0) -> dict[tuple[str, str], Customer]:
+    """A customer is known by the details on any of their orders, old ones included."""
+    if len(contacts) == 1:
+        rows = _OF_ONE_CONTACT(contacts[0])
+    else:
+        emails, phones = (
+            {getattr(c, name) for c in contacts} - {""} for name in ("email", "phone")
+        )
+        rows = list(_with_details(Q(orders__email__in=emails) | Q(orders__phone__in=phones)))
     known: dict[tuple[str, str], Customer] = {}
     customers: dict[int, Customer] = {}
-    for row in rows.order_by("last_used"):
+    for row in rows:
         if row.pk == besides:
             continue
         customer = customers.setdefault(row.pk, row)
