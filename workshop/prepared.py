@@ -42,7 +42,7 @@ class Prepared(Generic[R]):
         compiler = self._queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
         converters = compiler.get_converters([column for column, *_ in compiler.select])
-        compiler.get_converters = lambda columns: converters  # type: ignore[method-assign, assignment]
+        compiler.get_converters = lambda columns: converters
         return compiler, sql, params
 
     def __call__(self, argument: object = None) -> list[R]:

@@ -6,6 +6,7 @@ that order copied in SQL, with every row that hangs from it, under other names a
 
 import io
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from django.core.management.color import no_style
 from django.db import connection, models
@@ -17,7 +18,7 @@ from cobaltshop.demo.sample import INFERENCE, OFFLOAD_3B, OFFLOAD_30B, QLORA
 from cobaltshop.demo.scenario import Scenario
 from cobaltshop.workflows import imports, stock
 from notifications.models import Message
-from orders.models import Customer, Event, Order, OrderItem
+from orders.models import Customer, Event, Machine, Order, OrderItem
 from shipping.models import Parcel, Shipment
 from sizing.models import Sizing
 from stock.models import Card, Delivery
@@ -42,6 +43,7 @@ DIFFERENT = {
 
 def fill(orders: int, now: datetime) -> tuple[Order, list[str]]:
     """Returns an order that is on the test bench, and every open order's tracking path."""
+    Machine.objects.update(price=Decimal(4200))
     _one_delivered_order(now)
     _copy(orders - OPEN)
     _open_machines(now)

@@ -32,7 +32,7 @@ def test_pages(order, owner, django_assert_max_num_queries):
         order.tracking_path: 6,
         "/admin/orders/order/": 4,
         f"/admin/orders/order/{order.pk}/change/": 9,
-        "/admin/": 27,
+        "/admin/": 24,
         "/admin/board/": 5,
         "/admin/calls/": 5,
         "/admin/builds/build/": 6,
