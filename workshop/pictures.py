@@ -15,8 +15,9 @@ def logo_from(data: bytes) -> bytes:
         with Image.open(BytesIO(data), formats=["PNG", "JPEG", "WEBP", "GIF"]) as picture:
             if picture.width * picture.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
-            picture.thumbnail((max(LOGO_SIZE),) * 2)
-            upright = ImageOps.exif_transpose(picture).convert("RGBA")
+            small = _eight_bit(picture)
+            small.thumbnail((max(LOGO_SIZE),) * 2)
+            upright = ImageOps.exif_transpose(small).convert("RGBA")
     except Image.DecompressionBombError:
         raise ValueError("That picture is over 30 megapixels. Save a smaller copy.") from None
     except (OSError, SyntaxError, ValueError):
@@ -25,3 +26,10 @@ def logo_from(data: bytes) -> bytes:
     flat, file = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright), BytesIO()
     flat.convert("RGB").save(file, "PNG")
     return file.getvalue()
+
+
+def _eight_bit(picture: Image.Image) -> Image.Image:
+    """Pillow clips 16-bit grey and does not scale it, which would turn a logo white."""
+    if picture.mode != "I;16":
+        return picture
+    return picture.point(lambda level: level / 256).convert("L")
