@@ -33,8 +33,6 @@ def refusal_to_issue(order: Order) -> str:
     """The order's stored summaries are enough to answer, so that a button can ask."""
     if order.status in Order.NO_SALE:
         return f"{order} is {order.status}."
-    if order.is_from_web_shop:
-        return f"{order} was bought in the web shop, which invoices it."
     if order.invoice_number and not order.is_invoiced_here:
         return f"{order} was invoiced elsewhere, as {order.invoice_number}."
     if order.worth is None:

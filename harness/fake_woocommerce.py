@@ -10,12 +10,13 @@ from typing import Any
 
 from harness.fake_webshop import Answer, FakeWebshop, Json, Request, Shown
 
-_ROUTE = re.compile(r"/wp-json/wc/v3/orders/(\d+)(?:/(notes|fulfillments)(?:/(\d+))?)?")
+_ROUTE = re.compile(r"/wc/v3/orders/(\d+)(?:/(notes|fulfillments)(?:/(\d+))?)?")
 
 
 class FakeWooCommerce(FakeWebshop):
     """`has_fulfilments` is the shop's feature switch. Some hosts lose the Authorization header,
-    which `drops_authorization` imitates.
+    which `drops_authorization` imitates. With plain permalinks, `/wp-json/` is not WordPress's, and
+    gets `without_permalinks`. WooCommerce 10.1 `wraps_lists` of fulfilments in an object.
     """
 
     KEY, SECRET = "ck_fake", "cs_fake"
@@ -23,6 +24,8 @@ class FakeWooCommerce(FakeWebshop):
     def __init__(self, *, has_fulfilments: bool = True) -> None:
         super().__init__()
         self.has_fulfilments, self.drops_authorization = has_fulfilments, False
+        self.without_permalinks: Answer | None = None
+        self.wraps_lists = False
         self.orders: dict[str, Json] = {}
         self._notes: dict[str, list[Json]] = {}
         self._fulfilments: dict[str, dict[str, Json]] = {}
@@ -66,7 +69,7 @@ class FakeWooCommerce(FakeWebshop):
         with self.lock:
             ids = {line["sku"]: line["id"] for line in self.orders[str(order_id)]["line_items"]}
             items = [{"item_id": ids[sku], "qty": quantity} for sku, quantity in lines.items()]
-            meta = [{"key": "_items", "value": items}, {"key": "_tracking_number", "value": number}]
+            meta = self._entries({"_items": items, "_tracking_number": number})
             status = "unfulfilled" if draft else "fulfilled"
             self._save_fulfilment(str(order_id), None, {"status": status, "meta_data": meta})
 
@@ -77,7 +80,10 @@ class FakeWooCommerce(FakeWebshop):
         if behaviour == "throttle":
             # WooCommerce has no limit of its own here, but hosts do.
             return 429, "<html>"
-        route = _ROUTE.fullmatch(request.path)
+        if self.without_permalinks and request.path.startswith("/wp-json/"):
+            return self.without_permalinks
+        path = request.query.get("rest_route") or request.path.removeprefix("/wp-json")
+        route = _ROUTE.fullmatch(path)
         if not route or (route[2] == "fulfillments" and not self.has_fulfilments):
             return _NO_ROUTE
         if not self._is_signed_in(request):
@@ -106,7 +112,8 @@ class FakeWooCommerce(FakeWebshop):
             case "POST", "notes", None:
                 return 201, self._add_note(order_id, sent)
             case "GET", "fulfillments", None:
-                return 200, list(self._fulfilments[order_id].values())
+                listed = list(self._fulfilments[order_id].values())
+                return 200, {"fulfillments": listed} if self.wraps_lists else listed
             case ("POST", "fulfillments", None) | ("PUT", "fulfillments", str()):
                 return self._save_fulfilment(order_id, child, sent)
             case "DELETE", "fulfillments", str(gone):
@@ -151,7 +158,9 @@ class FakeWooCommerce(FakeWebshop):
 
     def _save_fulfilment(self, order_id: str, existing: str | None, sent: Json) -> Answer:
         """Like WooCommerce, this never compares the items with what the order has left."""
-        meta, status = _values(sent.get("meta_data", [])), sent.get("status", "unfulfilled")
+        # A new one goes through `WC_Data::set_meta_data`, which drops any entry that has no id.
+        entries = [each for each in sent.get("meta_data", []) if existing or "id" in each]
+        meta, status = _values(entries), sent.get("status", "unfulfilled")
         if not (items := meta.get("_items")):
             return _error(400, 0, "The fulfillment should contain at least one item.")
         if not all(isinstance(item["item_id"], int) and item["qty"] > 0 for item in items):

@@ -82,6 +82,9 @@ class BillTo:
     def __bool__(self) -> bool:
         return any(asdict(self).values())
 
+    def __str__(self) -> str:
+        return ", ".join(self.lines)
+
 
 @dataclass(frozen=True)
 class ExtraDraft:
@@ -165,6 +168,8 @@ class Arrival:
     placed_at: datetime | None = None
     # Set when staff have said whose order it is.
     customer_id: int | None = None
+    # The rate of VAT, the carriage and any further lines, by the names of the order's own fields.
+    charges: Mapping[str, object] | None = None
 
 
 def parse_order(

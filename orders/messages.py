@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from builds.messages.dates import machine_dates, with_dates
 from cobaltshop.selectors import records
-from cobaltshop.selectors.balances import Balance, balance_of
+from cobaltshop.selectors.balances import Balance, balance_of, is_in_doubt
 from cobaltshop.selectors.bills import bill_of
 from cobaltshop.selectors.sample import sample_build
 from notifications.content import Content, Link
@@ -35,9 +35,8 @@ def confirmed(shop: Workshop, order: Order, *, link_went_astray: bool = False) -
 
 
 def balance_to_give(order: Order) -> Balance | None:
-    """A web shop has sent its own total, which may include things that are not counted here."""
     balance = balance_of(order)
-    return None if order.is_from_web_shop or balance.worth is None else balance
+    return None if balance.worth is None or is_in_doubt(order) else balance
 
 
 def stating(balance: Balance | None, content: Content) -> Content:

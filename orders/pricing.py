@@ -5,10 +5,11 @@ So a quantity times its unit price is its line, and the lines are the total, on 
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 NOTHING = Decimal("0.00")
@@ -17,6 +18,14 @@ PENNY = Decimal("0.01")
 
 def pennies(amount: Decimal) -> Decimal:
     return amount.quantize(PENNY, ROUND_HALF_UP)
+
+
+def share_out(amount: Decimal, weights: Sequence[Decimal | int]) -> list[Decimal]:
+    """In proportion, or equally if there is no weight at all. The shares add up to the penny."""
+    weights = weights if any(weights) else [1] * len(weights)
+    whole = sum(weights)
+    so_far = [pennies(amount * each / whole) for each in accumulate(weights)]
+    return [after - before for before, after in pairwise([NOTHING, *so_far])]
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,8 @@ class Line:
     quantity: int
     price: Decimal | None
     detail: str = ""
+    # The VAT in the price, if a web shop charged other than the order's rate on this line.
+    vat: Decimal | None = None
 
 
 @dataclass(frozen=True)
@@ -102,8 +113,14 @@ class Bill:
         return [self._row(line) for line in self.lines]
 
     def _row(self, line: Line) -> Row:
-        split = self.terms.split
-        return Row(line, split(line.price or NOTHING), split(self._charged_price(line)))
+        prices = line.price or NOTHING, self._charged_price(line)
+        return Row(line, *(self._split(line, price) for price in prices))
+
+    def _split(self, line: Line, price: Decimal) -> Totals:
+        if line.vat is None or self.terms.vat_rate != self.terms.vat_included:
+            return self.terms.split(price)
+        own = Totals((line.price or NOTHING) - line.vat, line.vat)
+        return own if price == own.gross else own.part(price)
 
     def _charged_price(self, line: Line) -> Decimal:
         price = line.price or NOTHING
@@ -117,8 +134,16 @@ class Bill:
     @property
     def net_charged(self) -> Decimal:
         """Unlike `totals`, it counts the rest if a machine has no price."""
-        nets = (self.terms.net(self._charged_price(line)) * line.quantity for line in self.lines)
+        nets = (self._split(ln, self._charged_price(ln)).net * ln.quantity for ln in self.lines)
         return sum(nets, NOTHING)
+
+    @property
+    def has_mixed_rates(self) -> bool:
+        """A few pence of rounding do not count."""
+        own = (line for line in self.lines if line.vat is not None)
+        return any(
+            abs((ln.vat or NOTHING) - self.terms.split(ln.price or NOTHING).vat) >= 1 for ln in own
+        )
 
     @property
     def net_goods(self) -> Decimal:

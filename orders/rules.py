@@ -19,3 +19,7 @@ REPLAY_WEBHOOK = Allowed[Webhook](
 DISMISS_WEBHOOK = Allowed[Webhook](
     lambda webhook: webhook.is_held, "Only a webhook that needs attention can be dismissed."
 )
+USE_THEIR_FIGURES = Allowed[Webhook](
+    lambda webhook: webhook.money_differs and webhook.status != Webhook.Status.ERASED,
+    "Its order's money is the web shop's already.",
+)

@@ -13,7 +13,7 @@ from billing import rules
 from billing.models import Document
 from billing.sums import Entry, entries_of, total_of
 from cobaltshop.selectors import records
-from cobaltshop.selectors.balances import balance_of, documents_of
+from cobaltshop.selectors.balances import balance_of, documents_of, is_in_doubt
 from cobaltshop.selectors.bills import bill_of
 from orders.drafts import BillTo
 from orders.models import Order
@@ -42,6 +42,10 @@ def refusal(order: Order, kind: str, shop: Workshop) -> str:
         return why
     if order.confirmed_at and records.is_past_sale(order):
         return f"{order} was imported as a past sale, so it is in your accounts already."
+    if is_in_doubt(order):
+        return f"{order} needs attention under Inbox > Web shop orders first."
+    if bill_of(order).has_mixed_rates:
+        return f"{order} has more than one rate of VAT. Invoice it in the web shop, or in Xero."
     if kind == Kind.PRO_FORMA:
         return ""
     if not shop.company_address or (order.vat_included and not shop.vat_number):

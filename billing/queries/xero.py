@@ -18,6 +18,7 @@ from cobaltshop.selectors.bills import bills_of
 from orders.drafts import BillTo
 from orders.models import Order, Webhook
 from orders.models.orders import bill_to_of
+from orders.pricing import Bill, Line
 from workshop.calendar import local_date
 from workshop.downloads import attachment
 from workshop.models import Workshop
@@ -37,7 +38,7 @@ HEADINGS = [
 BATCH = 200
 _ORDER_COLUMNS = (
     *("pk", "reference", "invoice_number", "po_number", "organisation", "name", "email"),
-    *("line1", "line2", "town", "postcode", *BillTo().order_fields),
+    *("line1", "line2", "town", "postcode", "vat_included", "source", *BillTo().order_fields),
 )
 Row = dict[str, object]
 
@@ -69,9 +70,9 @@ def _of_sales(period: Period, in_file: list[Noted]) -> Iterator[Invoice]:
         last, day = sales[-1][0], sales[-1][1].day
         references = dict.fromkeys(order.po_number or order.reference for order, _ in sales)
         entries = [
-            (entry, _tax_type(bill.terms.vat_rate, bill.terms.vat_included), line.price is not None)
-            for bill in (sale.bill for _, sale in sales)
-            for entry, line in zip(entries_of(bill), bill.lines, strict=True)
+            (entry, _tax_type(_rate_on(line, sale.bill), order), line.price is not None)
+            for order, sale in sales
+            for entry, line in zip(entries_of(sale.bill), sale.bill.lines, strict=True)
         ]
         yield Invoice(
             last.invoice_number or last.reference,
@@ -106,7 +107,7 @@ def of_documents(period: Period) -> Iterator[Invoice]:
     """The invoices and credit notes that were issued here on these days."""
     issued = Document.objects.for_vat().filter(date__range=(period.first_date, period.last_date))
     for each in [] if period.only_not_invoiced else issued.select_related("order").iterator(BATCH):
-        order, tax = each.order, _tax_type(each.vat_rate, each.order.vat_included)
+        order, tax = each.order, _tax_type(each.vat_rate, each.order)
         lines = list(map(Entry.from_dict, each.lines)) or [Entry.of(str(each), each.totals)]
         signed = [replace(e, net=e.net * each.sign, vat=e.vat * each.sign) for e in lines]
         buyer = BillTo(**each.buyer) or order.bill_to
@@ -132,7 +133,7 @@ def of_credits(period: Period) -> Iterator[Invoice]:
         for credit, order in ((each, each.order) for each in batch):
             if totals := bills[order.pk].totals:
                 entry = Entry.of(credit.reason or "Credit", totals.part(-credit.amount))
-                entries = [(entry, _tax_type(order.vat_rate, order.vat_included), True)]
+                entries = [(entry, _tax_type(order.vat_rate, order), True)]
                 reference = order.invoice_number or order.reference
                 yield Invoice(
                     f"{order}-C{credit.pk}", credit.date, order.bill_to, reference, entries
@@ -165,10 +166,19 @@ def _rows(invoice: Invoice, shop: Workshop) -> Iterator[Row]:
         yield shared | line | amounts
 
 
-def _tax_type(rate: Decimal, included: Decimal) -> str:
+def _rate_on(line: Line, bill: Bill) -> Decimal:
+    if line.vat is None or not line.price or line.price == line.vat:
+        return bill.terms.vat_rate
+    return round(line.vat * 100 / (line.price - line.vat), 0)
+
+
+def _tax_type(rate: Decimal, order: Any) -> str:
+    """A web shop's sale with no VAT has prices that include none, even if the shop charges it."""
     if rate:
         return f"{percent(rate)} (VAT on Income)"
-    return "Zero Rated Income" if included else "No VAT"
+    is_web_sale = order.source in Webhook.Source.values
+    is_registered = order.vat_included or (is_web_sale and Workshop.current().vat_rate)
+    return "Zero Rated Income" if is_registered else "No VAT"
 
 
 def sales_file(period: Period) -> tuple[bytes, list[Noted]]:

@@ -10,6 +10,7 @@ from builds.queries import dates_told, delay_reasons
 from builds.queries.charts import Chart, charts
 from builds.stages import AT_REST, Stage
 from cobaltshop.selectors import records
+from cobaltshop.selectors.balances import is_in_doubt
 from cobaltshop.selectors.queue import machines_ahead
 from notifications.models import Call, Message
 from notifications.queries import ringing
@@ -259,7 +260,7 @@ def machines(
 def has_total_to_show(order: Order, came_back: Sequence[Return]) -> bool:
     """It is shown only where the shop's records hold all of the order's money."""
     is_refund_unknown = any(each.refunded_at and each.refund_amount is None for each in came_back)
-    is_elsewhere = order.is_from_web_shop or records.is_past_sale(order) or is_refund_unknown
+    is_elsewhere = is_in_doubt(order) or records.is_past_sale(order) or is_refund_unknown
     # A shop that records no payments must not seem to dun a customer who paid long ago.
     is_recorded = order.is_open or order.paid_amount is not None or order.invoice_number
     has_sums = order.worth is not None and (order.worth or order.paid_amount)

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
+from django.db.models import Q
+
 from billing.models import Document, Payment
 from cobaltshop.selectors.bills import bill_of
-from orders.models import Order
+from orders.models import Order, Webhook
 from orders.pricing import NOTHING, Bill, Totals
 
 
@@ -61,6 +63,12 @@ def balance_of(order: Order, bill: Bill | None = None) -> Balance:
     totals = Totals() if order.lost_at else (bill or bill_of(order)).totals
     elsewhere = None if order.is_invoiced_here else order.invoiced_total
     return Balance(totals, order.credited, order.paid_amount or NOTHING, elsewhere)
+
+
+def is_in_doubt(order: Order) -> bool:
+    """Its figures may not be the web shop's, so its customer is not given them."""
+    unsettled = Q(status=Webhook.Status.HELD) | Q(money_differs=True)
+    return order.is_from_web_shop and order.webhooks.filter(unsettled).exists()
 
 
 def documents_of(order: Order) -> list[Document]:

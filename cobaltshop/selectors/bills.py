@@ -36,6 +36,11 @@ class _Sold(NamedTuple):
 def bill_of(order: Order) -> Bill:
     """A lost quote's bill is for the machines that were lost."""
     items = [item for item in records.sold_items(order) if item.lost or not item.cancelled_at]
+    return new_bill(items, order)
+
+
+def new_bill(items: Iterable[OrderItem], order: Order) -> Bill:
+    """What `bill_of` will give, for an order and its machines that have yet to be stored."""
     return _bill([_sold(item) for item in items], order.terms, order.carriage, order.one_offs)
 
 
@@ -58,7 +63,7 @@ def bills_in_shop(order_ids: Collection[int]) -> dict[int, Bill]:
 def _bill(machines: Sequence[_Sold], terms: Terms, carriage: Decimal, one_offs: Any = ()) -> Bill:
     lines = list(_lines(machines))
     if one_offs and machines:
-        lines += [Line("one_off", "", *each) for each in read_one_offs(one_offs)]
+        lines += [Line("one_off", "", *each[:3], vat=each.vat) for each in read_one_offs(one_offs)]
     if carriage and machines:
         lines.append(Line("carriage", "", "Carriage", 1, carriage))
     return Bill(tuple(lines), terms)

@@ -2,16 +2,17 @@
 
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
 from cobaltshop.import_export.matching import batches
 from cobaltshop.selectors import records
 from cobaltshop.selectors.queue import Queue
-from cobaltshop.workflows.steps import credits, payments, summaries
+from cobaltshop.workflows.steps import credits, payments, summaries, webshop_money
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
 from notifications.queries import call_rules
-from orders.models import Order
+from orders.models import Order, Webhook
+from orders.services import inbox
 from returns.models import Return
 from workshop.acts import Act
 
@@ -25,6 +26,7 @@ def fill_summaries(now: datetime) -> None:
         payments.settle(order, Act.of_the_shop(now))
         credits.follow_returns(order, Act.of_the_shop(now))
         summaries.store_for_orders([order])
+    _compare_web_orders()
     queue = Queue(locked_shop(), now)
     summaries.store_for_queue(queue, call_rules.for_queue(queue))
 
@@ -34,3 +36,14 @@ def _has_money_to_work_out() -> Q:
     due = Return.objects.refund_due().filter(refund_amount=None).values("item__order")
     was_marked = Q(paid_at__isnull=False, paid_amount=None, total__gt=0)
     return was_marked | Q(pk__in=due, paid_amount__gt=0)
+
+
+def _compare_web_orders() -> None:
+    """An earlier release left out delivery charges and refunds. No figure is changed here."""
+    unread = Webhook.objects.filter(money_differs=None)
+    handled = unread.exclude(order=None).exclude(
+        status__in=[Webhook.Status.WAITING, Webhook.Status.ERASED]
+    )
+    for pk in list(handled.values("order").annotate(last=Max("id")).values_list("last", flat=True)):
+        webshop_money.compare(Webhook.objects.get(pk=pk))
+    inbox.note_money(unread, differs=False)

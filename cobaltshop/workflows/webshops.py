@@ -13,10 +13,12 @@ from cobaltshop.workflows.steps import (
     remapping,
     unknown_lines,
     webshop_extras,
+    webshop_money,
     webshop_sync,
 )
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from orders import rules, webshops
+from orders import services as order_services
 from orders.drafts import Arrival, OrderDraft
 from orders.models import Event, Extra, Machine, Order, Sku, Webhook
 from orders.queries.webshop_orders import WEB_SHOP_ACTOR, WebshopOrder, is_erased, waiting_for_sku
@@ -77,7 +79,11 @@ def _process(webhook: Webhook, act: Act) -> None:
         inbox.copy_number(webhook, sale.others)
     if webhook.unknown_lines and sale.order:
         notes, unknown = unknown_lines.add_mapped(sale, webhook.left_off, act)
-        return inbox.settle(webhook, [*notes, *webhook.other_reasons], unknown)
+        _remember_lines(sale, sale.order)
+        inbox.settle(webhook, [*notes, *webhook.other_reasons], unknown)
+        if webhook.money_differs:
+            webshop_money.compare(this.get())
+        return None
     if sale.newest.draft and not sale.orders:
         return inbox.mark(this, Status.DONE, "The buyer had not finished checking out.")
     # The order is rebuilt from all its webhooks, so this one replaces any earlier held ones.
@@ -85,11 +91,13 @@ def _process(webhook: Webhook, act: Act) -> None:
     if sale.order:
         return _update_order(sale, act)
     if why_not := _create_order(sale, act):
-        return inbox.mark(this, *why_not)
-    unknown_lines.forget(sale)
-    order_id = this.values_list("order", flat=True).get()
-    guesses = webshop_extras.guesses(order_id, set(extras.counts(sale.request["items"])))
-    return _settle(sale, guesses, sale.request_builder.unknown_lines(sale.newest))
+        inbox.mark(this, *why_not)
+    return None
+
+
+def _remember_lines(sale: WebshopOrder, order: Order) -> None:
+    if order.web_lines != (settled := dict(sale.request_builder.settled)):
+        order_services.update(order, {"web_lines": settled})
 
 
 def _settle(sale: WebshopOrder, reasons: list[str], left_off: list[Line]) -> None:
@@ -101,7 +109,8 @@ def _update_order(sale: WebshopOrder, act: Act) -> None:
     order = sale.orders[-1]
     inbox.attach(sale.counted, order)
     staff_notes = webshop_sync.sync_edits(sale, order, act)
-    webshop_sync.sync_payment(sale, order.pk, act, is_news=sale.payment_changed)
+    staff_notes += webshop_sync.sync_payment(sale, order.pk, act)
+    _remember_lines(sale, order)
     if sale.was_just_paid and order.status == Order.Status.CANCELLED:
         staff_notes.append("It was cancelled here, and has been paid for since.")
     _settle(sale, staff_notes, unknown_lines.take_over(sale))
@@ -135,9 +144,12 @@ def _label(path: str) -> str:
 def _place(sale: WebshopOrder, draft: OrderDraft, act: Act) -> None:
     webhook = sale.webhook
     placed_at = min(sale.newest.placed_at or webhook.received_at, act.now)
-    order = new_orders.place_once(
-        Arrival(draft, webhook.source, sale.next_external_id, placed_at=placed_at), act
+    charges = sale.charges.order_fields if sale.charges else None
+    arrival = Arrival(
+        draft, webhook.source, sale.next_external_id, placed_at=placed_at, charges=charges
     )
+    order = new_orders.place_once(arrival, act)
+    _remember_lines(sale, order)
     inbox.attach(sale.counted, order)
     inbox.move(webhook, order)
     again = (
@@ -146,7 +158,13 @@ def _place(sale: WebshopOrder, draft: OrderDraft, act: Act) -> None:
         else ""
     )
     event_log.record(act, order, Event.Kind.WEB_SHOP, f"This is {webhook}.{again}")
-    webshop_sync.sync_payment(sale, order.pk, Act(WEB_SHOP_ACTOR, act.now), is_news=True)
+    if sale.orders:
+        webshop_money.leave(sale.orders[-1], order, act)
+    notes = webshop_sync.sync_payment(sale, order.pk, Act(WEB_SHOP_ACTOR, act.now), is_new=True)
+    if not sale.said:
+        notes += webshop_extras.guesses(order.pk, set(extras.counts(sale.request["items"])))
+    unknown_lines.forget(sale)
+    _settle(sale, notes, sale.request_builder.unknown_lines(sale.newest))
 
 
 @use_case
@@ -165,9 +183,18 @@ def replay(webhook_id: int, act: Act) -> str:
 
 
 @use_case
-def correct(webhook_id: int, act: Act, *, order: Mapping[str, object]) -> None:
-    """Places the order as staff have corrected it. `order` is the body of an API order request."""
-    sale = WebshopOrder(_edit_webhook(webhook_id, act))
+def correct(
+    webhook_id: int,
+    act: Act,
+    *,
+    order: Mapping[str, object],
+    lines: Mapping[str, str] | None = None,
+) -> None:
+    """Places the order as staff have corrected it.
+
+    `order` is the body of an API order request, and `lines` has each line's meaning, by its key.
+    """
+    sale = WebshopOrder(_edit_webhook(webhook_id, act), lines)
     if not sale.webhook.external_id:
         raise Refused("This webhook names no order. Take it as a phone order.")
     if sale.order:
@@ -182,6 +209,22 @@ def _edit_webhook(webhook_id: int, act: Act) -> Webhook:
     workshop_services.start_edit(webhook, act.version)
     rules.REPLAY_WEBHOOK.check(webhook)
     return webhook
+
+
+@use_case
+def use_their_figures(webhook_id: int, act: Act) -> str:
+    """For an order that an earlier release stored. Nobody is told. Returns what still differs."""
+    webhook = Webhook.objects.get(pk=webhook_id)
+    workshop_services.start_edit(webhook, act.version)
+    rules.USE_THEIR_FIGURES.check(webhook)
+    return webshop_money.adopt(webhook, Act(act.by, act.now))
+
+
+@use_case
+def use_all_their_figures(act: Act) -> int:
+    """Returns how many orders still need attention."""
+    listed = Webhook.objects.held().filter(money_differs=True)
+    return sum(bool(webshop_money.adopt(webhook, act)) for webhook in listed)
 
 
 @use_case_without_replan

@@ -8,7 +8,8 @@ from django.db import InterfaceError, OperationalError
 
 from cobaltshop.selectors import records
 from cobaltshop.workflows.use_case import use_case_without_replan
-from orders.models import Event, Sku
+from orders.models import Event
+from orders.queries.webshop_orders import added_by_staff, request_builder, sale_of
 from orders.services import event_log
 from shipping import rules
 from shipping.clients import client_for
@@ -38,7 +39,10 @@ def _claim(write_back_id: int, now: datetime) -> tuple[WriteBack, Fulfilment] | 
     if (job := write_backs.claim(write_back_id, now)) is None:
         return None
     shipment, order = job.shipment, records.order(job.shipment.order_id)
-    sold = [build for build in shipments.builds_in(shipment, order) if not build.item.work]
+    ours, sale = added_by_staff(order), sale_of(order)
+    builds = shipments.builds_in(shipment, order)
+    sold = [build for build in builds if not (build.item.work or build.item in ours)]
+    builder = sale.request_builder if sale else request_builder()
     urls = {build.tracking_number: build.parcel_url for build in sold if build.carrier}
     numbers = (*urls, *shipment.other_boxes) if sold else ()
     return job, Fulfilment(
@@ -46,8 +50,8 @@ def _claim(write_back_id: int, now: datetime) -> tuple[WriteBack, Fulfilment] | 
         order_id=order.external_id.partition("/")[0],
         key=str(shipment),
         machines=tuple(build.item.machine.slug for build in sold),
-        is_last=not records.items_in_shop(order),
-        machine_of=Sku.objects.meanings().get,
+        is_last=all(item in ours for item in records.items_in_shop(order)),
+        machine_of=builder.machine,
         carrier=shipment.carrier,
         courier=shipment.courier,
         tracking_numbers=numbers,

@@ -241,6 +241,14 @@ def for_webshop_cancellation(started: Sequence[OrderItem], what_happened: str) -
     )
 
 
+def for_webshop_refund(order: Order, what_happened: str) -> NeededCall:
+    script = (
+        f"{what_happened}, which does not say what for. If a machine is no longer wanted, cancel "
+        "it here. If they keep them all, give a credit. Dispatch waits for this call."
+    )
+    return NeededCall(Reason.CANCELLATION, order.pk, frozenset(), script, within=WITHIN_AN_HOUR)
+
+
 def script_for_chasing(quote: Quote) -> str:
     return (
         f"Quote {quote} was sent on {spoken(local_date(quote.sent_at))}, with a last day of "

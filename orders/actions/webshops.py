@@ -14,7 +14,7 @@ from orders.limits import MOST_EXTRAS, MOST_MACHINES
 from orders.models import Extra, Machine, Sku, Webhook
 from orders.queries.webshop_orders import WebshopOrder
 from orders.webshops.extras import shared_out
-from orders.webshops.request_builder import other_goods_note
+from orders.webshops.request_builder import EXTRA, other_goods_note, prices
 from orders.webshops.snapshots import LONGEST_CODE, Line
 from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm
@@ -25,8 +25,6 @@ from workshop.phones import format_phone
 from workshop.text import clean_line
 
 UNCHOSEN = "?"
-# A choice is a machine's slug, or this and an extra's SKU.
-EXTRA = "extra:"
 
 
 def _named(goods: Machine | Extra) -> str:
@@ -84,12 +82,9 @@ class CorrectionForm(ActionForm, DeliveryFields, DetailFields, AddressFields, Co
         unsettled = set(map(other_goods_note, self.goods))
         notes = [note for note in request["notes"].split("\n") if note not in unsettled]
         for n, goods in enumerate(self.rows):
-            item = self._item(goods)
-            is_known = goods.code in self.sale.request_builder.skus
-            extra = self.sale.request_builder.extras.get(goods.code)
-            meaning = EXTRA + extra if extra else item["machine"] or ""
-            values[f"machine{n}"] = meaning if is_known else UNCHOSEN
-            values[f"price{n}"] = item.get("price")
+            meaning = self.sale.request_builder.meaning(goods)
+            values[f"machine{n}"] = UNCHOSEN if meaning is None else meaning
+            values[f"price{n}"] = prices(goods, self.sale.newest)[0].get("price")
             values[f"quantity{n}"] = goods.quantity
         return values | {"phone": format_phone(values.get("phone", "")), "notes": "\n".join(notes)}
 
@@ -99,12 +94,15 @@ class CorrectionForm(ActionForm, DeliveryFields, DetailFields, AddressFields, Co
             chosen, price, count = (
                 given[f"{name}{n}"] for name in ("machine", "price", "quantity")
             )
+            units: list[dict[str, Any]] = list(prices(goods, self.sale.newest))
+            # The web shop's own prices keep the odd pennies of a line that does not divide.
+            if {f"price{n}", f"quantity{n}"} & set(self.changed_data):
+                units = [{"price": price}] * min(count, MOST_MACHINES * MOST_EXTRAS + 1)
             if chosen.startswith(EXTRA):
-                extra = {"sku": chosen.removeprefix(EXTRA), "price": price}
-                extras += [extra] * min(count, MOST_MACHINES * MOST_EXTRAS + 1)
+                extras += [{"sku": chosen.removeprefix(EXTRA), **unit} for unit in units]
             elif chosen:
-                item = self._item(goods) | {"machine": chosen, "price": price}
-                items += [item] * min(count, MOST_MACHINES + 1)
+                item = self._item(goods) | {"machine": chosen}
+                items += [item | unit for unit in units[: MOST_MACHINES + 1]]
             else:
                 others.append(goods)
         if not items:
@@ -113,9 +111,12 @@ class CorrectionForm(ActionForm, DeliveryFields, DetailFields, AddressFields, Co
         details = self.details(DetailFields) | {
             "notes": "\n".join([*map(other_goods_note, others), given["notes"]]),
             "other_goods": "\n".join(map(str, others)),
-            "shipping_method": self.sale.request["shipping_method"],
+            **{name: self.sale.request[name] for name in ("shipping_method", "billing")},
         }
-        return {"order": order | details | {"items": shared_out(items, extras)}}
+        return {
+            "order": order | details | {"items": shared_out(items, extras)},
+            "lines": {goods.key: given[f"machine{n}"] for n, goods in enumerate(self.goods)},
+        }
 
 
 class SkuForm(ActionForm):
@@ -153,6 +154,10 @@ def _remapping_warning(held: int) -> str:
     return f"Saved. {orders} read before this, so nothing was added or changed: see the inbox."
 
 
+_ABOUT_THEIR_FIGURES = (
+    "The web shop's VAT, delivery charge, other goods, payments and refunds are added, each with "
+    "its own date. No customer is told. If a sale is in your accounts, correct it there too."
+)
 WEBHOOK = ActionSet[Webhook](
     model=Webhook,
     actions=[
@@ -177,6 +182,19 @@ WEBHOOK = ActionSet[Webhook](
             allowed=lambda webhook: rules.REPLAY_WEBHOOK(webhook) and webhook.external_id,
             button=Button(
                 "Try again", warning=lambda reason: reason and f"It still needs attention. {reason}"
+            ),
+        ),
+        Action(
+            "figures",
+            workflow=webshops.use_their_figures,
+            role=Role.OWNER,
+            allowed=rules.USE_THEIR_FIGURES,
+            form=ActionForm,
+            button=Button(
+                "Use the web shop's figures",
+                tone="main",
+                about=_ABOUT_THEIR_FIGURES,
+                warning=lambda left: left and f"Saved, but it still needs attention. {left}",
             ),
         ),
         Action(
@@ -226,7 +244,21 @@ NEW_SKU = ActionSet[None](
                 ),
                 warning=_remapping_warning,
             ),
-        )
+        ),
+        Action(
+            "figures",
+            workflow=webshops.use_all_their_figures,
+            role=Role.OWNER,
+            form=ActionForm,
+            button=Button(
+                "Use the web shop's figures for all",
+                about=_ABOUT_THEIR_FIGURES,
+                warning=lambda left: (
+                    f"Saved. Orders that still need attention: {left}." * bool(left)
+                ),
+                on_record_page=False,
+            ),
+        ),
     ],
     home=lambda _: page("skus"),
 )

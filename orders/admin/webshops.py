@@ -32,10 +32,14 @@ class WebhookAdmin(OrderColumn, ReadOnlyAdmin):
     above_list = "orders/partials/above_webhooks.html"
     search_fields = ["number"]
     search_help_text = "The web shop's order number"
-    row_buttons = ("correct", "dismiss")
+    row_buttons = ("correct", "figures", "dismiss")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Webhook]:
         return Webhook.objects.defer("body")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        differ = Webhook.objects.held().filter(money_differs=True).count()
+        return super().changelist_view(request, {"differ": differ})
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         return [Case(When(status=Webhook.Status.HELD, then=0), default=1).asc(), "-id"]

@@ -7,6 +7,7 @@ from django.core.validators import MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models.functions import Upper
 
+from orders.webshops.request_builder import EXTRA
 from workshop.models import Versioned
 from workshop.models.base import money_field
 from workshop.prepared import Prepared
@@ -157,6 +158,11 @@ class SkuQuerySet(models.QuerySet["Sku"]):
         defaults = Machine.objects.values_list("slug", "slug")
         chosen = self.values_list("code", "machine__slug")
         return {code.casefold(): slug for code, slug in [*extras, *defaults, *chosen]}
+
+    def for_web_orders(self) -> dict[str, str]:
+        """As `RequestBuilder.skus` has them."""
+        machines = {code: slug or "" for code, slug in self.meanings().items()}
+        return machines | {code: EXTRA + sku for code, sku in self.extras().items()}
 
     def extras(self) -> dict[str, str]:
         """The case-folded SKUs that mean an extra, each with that extra's own SKU."""

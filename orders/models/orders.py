@@ -17,6 +17,7 @@ from workshop.models import Permanent, PermanentManager, Versioned
 from workshop.models.base import money_field, percent_field, sum_field
 from workshop.models.shop import STANDARD_VAT_RATE
 
+WEB_SHOPS = ("shopify", "woocommerce")
 HAS_BILLING = (
     models.Q(bill_name__gt="") | models.Q(bill_email__gt="") | models.Q(bill_postcode__gt="")
 )
@@ -97,8 +98,10 @@ class Order(ContactDetails, Versioned, Permanent):
     discount = percent_field("discount, %", default=NOTHING)
     carriage = money_field("carriage with VAT, £", default=NOTHING)
 
-    # Each is a `OneOff` as a dictionary.
+    # Each is a `OneOff` as a dictionary. Those that a web shop charged for also have `web`.
     one_offs = models.JSONField(default=list)
+    # What each line of a web order was taken to be, by the web shop's id for the line.
+    web_lines = models.JSONField(default=dict, editable=False)
 
     # Who is invoiced, where that differs from the customer and the address above.
     bill_name = models.CharField(max_length=120, blank=True)
@@ -193,10 +196,11 @@ class Order(ContactDetails, Versioned, Permanent):
 
     @staticmethod
     def billing_for(organisation: str) -> BillTo:
-        """That of the organisation's latest order to have any."""
+        """That of the organisation's latest order to have any. Web shops' buyers are strangers."""
         if not organisation:
             return BillTo()
-        known = Order.objects.filter(HAS_BILLING).alias(key=Upper("organisation"))
+        known = Order.objects.filter(HAS_BILLING).exclude(source__in=WEB_SHOPS)
+        known = known.alias(key=Upper("organisation"))
         latest = known.filter(key=Upper(models.Value(organisation))).order_by("id").last()
         return latest.billing if latest else BillTo()
 
@@ -251,7 +255,7 @@ class Order(ContactDetails, Versioned, Permanent):
 
     @property
     def is_from_web_shop(self) -> bool:
-        return self.source in ("shopify", "woocommerce")
+        return self.source in WEB_SHOPS
 
     @property
     def terms(self) -> Terms:
@@ -288,7 +292,17 @@ class OneOff(NamedTuple):
     name: str
     quantity: int
     price: Decimal
+    # The VAT in the price, if a web shop charged other than the order's rate on it.
+    vat: Decimal | None = None
 
 
 def read_one_offs(stored: Iterable[Mapping[str, Any]]) -> list[OneOff]:
-    return [OneOff(each["name"], each["quantity"], Decimal(each["price"])) for each in stored]
+    return [
+        OneOff(
+            each["name"],
+            each["quantity"],
+            Decimal(each["price"]),
+            Decimal(each["vat"]) if "vat" in each else None,
+        )
+        for each in stored
+    ]

@@ -63,6 +63,8 @@ class Webhook(Versioned):
     reason = models.TextField(blank=True)
     # The lines that are not on the order, and will be added if their SKUs are mapped to machines.
     unknown_lines = models.JSONField(default=list)
+    # Its order's money is not the web shop's. It is null until an upgrade has compared them.
+    money_differs = models.BooleanField(null=True, default=False)
     order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="webhooks")
 
     objects = WebhookQuerySet.as_manager()

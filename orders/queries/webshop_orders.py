@@ -1,21 +1,34 @@
 """One web shop order, as all the webhooks about it describe it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Max, Q
 
 from cobaltshop.selectors import records
+from cobaltshop.selectors.bills import bill_of
 from orders import webshops
-from orders.models import Event, Order, Sku, Webhook
-from orders.webshops import extras
+from orders.models import Event, Order, OrderItem, Sku, Webhook
+from orders.pricing import NOTHING
+from orders.webshops.charges import Charges, charges_of
+from orders.webshops.money import Movement
 from orders.webshops.request_builder import RequestBuilder
-from orders.webshops.snapshots import Line, Payment, Snapshot, payment_status, snapshots_with_lines
+from orders.webshops.snapshots import (
+    Line,
+    Payment,
+    Snapshot,
+    money_moved,
+    oldest_first,
+    payment_status,
+    snapshots_with_lines,
+)
 from sizing.product_options import read_product_options
+from workshop.models import Workshop
+from workshop.money import pounds
 
 # The event log records the web shop's changes under this name. It has spaces, so it cannot be a
 # staff username.
@@ -43,17 +56,23 @@ def is_erased(webhook: Webhook) -> bool:
     )
 
 
+def request_builder() -> RequestBuilder:
+    return RequestBuilder(Sku.objects.for_web_orders(), read_product_options)
+
+
 class WebshopOrder:
     """The order as of this webhook. Other webhooks that are still waiting do not count yet."""
 
-    def __init__(self, webhook: Webhook) -> None:
+    def __init__(self, webhook: Webhook, said: Mapping[str, str] | None = None) -> None:
         self.webhook = webhook
         self.webhooks = Webhook.objects.about_the_same_sale(webhook)
         self.counted = self.webhooks.exclude(Q(status=Status.WAITING) & ~Q(pk=webhook.pk))
         self.others = self.counted.exclude(pk=webhook.pk)
         self.earlier = list(snapshots(self.others))
-        known = list(snapshots(self.counted))
+        self.known = known = list(snapshots(self.counted))
         self.payment, self.with_lines = payment_status(known), snapshots_with_lines(known)
+        # What staff have said that its lines are, by their keys.
+        self.said = said or {}
 
     @property
     def payment_changed(self) -> bool:
@@ -62,21 +81,6 @@ class WebshopOrder:
     @property
     def was_just_paid(self) -> bool:
         return self.payment is Payment.PAID and self.payment_changed
-
-    @property
-    def amount_paid(self) -> Decimal | None:
-        """For the machines and extras, as of the last time that the web shop called it paid."""
-        return self._paid_in(self.with_lines)
-
-    @property
-    def amount_paid_changed(self) -> bool:
-        return self.amount_paid != self._paid_in(snapshots_with_lines(self.earlier))
-
-    def _paid_in(self, newest_first: Sequence[Snapshot]) -> Decimal | None:
-        paid = next((each for each in newest_first if each.payment is Payment.PAID), None)
-        items = self.request_builder.items(paid) if paid else []
-        prices = [each.get("price") for each in (*items, *extras.listed(items))]
-        return sum(map(Decimal, prices), Decimal()) if prices and all(prices) else None  # type: ignore[arg-type]
 
     @property
     def newest(self) -> Snapshot:
@@ -88,8 +92,35 @@ class WebshopOrder:
         return next(iter(snapshots_with_lines(self.earlier)), None)
 
     @cached_property
+    def _builder(self) -> RequestBuilder:
+        settled = {**(self.orders[-1].web_lines if self.orders else {}), **self.said}
+        return replace(request_builder(), settled=settled)
+
+    @cached_property
     def request_builder(self) -> RequestBuilder:
-        return RequestBuilder(Sku.objects.meanings(), read_product_options, Sku.objects.extras())
+        """Until there is an order, a SKU that is corrected in the web shop takes effect."""
+        return self._builder.following(self.with_lines[::-1] if self.orders else self.with_lines)
+
+    @cached_property
+    def earlier_builder(self) -> RequestBuilder:
+        return self._builder.following(oldest_first(self.earlier))
+
+    @cached_property
+    def charges(self) -> Charges | None:
+        return charges_of(self.newest, self.request_builder.is_built, Workshop.current().vat_rate)
+
+    @property
+    def previous_charges(self) -> Charges | None:
+        is_built, rate = self.earlier_builder.is_built, Workshop.current().vat_rate
+        return charges_of(self.previous, is_built, rate) if self.previous else None
+
+    @cached_property
+    def movements(self) -> list[Movement]:
+        return money_moved(self.known)
+
+    @property
+    def money_has_moved(self) -> bool:
+        return self.movements != money_moved(self.earlier)
 
     @cached_property
     def request(self) -> dict[str, Any]:
@@ -147,8 +178,44 @@ def unknown_lines_of(webhook: Webhook) -> list[Line]:
     """The lines on a webhook that needs attention whose SKUs the owner could map."""
     sale = WebshopOrder(webhook)
     if webhook.order_id:
-        return [line for line in webhook.left_off if line.code not in sale.request_builder.skus]
+        return [line for line in webhook.left_off if sale.request_builder.meaning(line) is None]
     return sale.request_builder.unknown_lines(sale.newest) if webhook.can_be_replayed else []
+
+
+def sale_of(order: Order) -> WebshopOrder | None:
+    """As of its last webhook. An order that was imported may have had none."""
+    last = order.webhooks.exclude(status=Status.WAITING).order_by("id").last()
+    return WebshopOrder(last) if last else None
+
+
+def money_differences(sale: WebshopOrder, order: Order) -> list[str]:
+    """Each figure that is not the same here as in the web shop."""
+    theirs, figures = sale.newest.figures, {}
+    if sale.charges and order.status != Order.Status.CANCELLED:
+        totals = bill_of(order).totals
+        figures["Total"] = totals.gross if totals else None, theirs.total
+        figures["VAT"] = totals.vat if totals else None, theirs.vat
+    if sale.movements:
+        figures["Paid, less refunds"] = (
+            order.paid_amount or NOTHING,
+            sum(m.amount for m in sale.movements) or NOTHING,
+        )
+    return [
+        f"{name}: {pounds(here)} here, and {pounds(there)} there."
+        for name, (here, there) in figures.items()
+        if there not in (None, here)
+    ]
+
+
+def added_by_staff(order: Order) -> list[OrderItem]:
+    """Its machines that the web shop did not sell, and so has no line for."""
+    events = order.events.filter(kind=Event.Kind.PLACED).exclude(by=WEB_SHOP_ACTOR)
+    ids, items = set(events.values_list("item", flat=True)), records.uncancelled_items(order)
+    added = [item for item in items if item.pk in ids]
+    if added and (sale := sale_of(order)):
+        # Staff may have added the same machine there too.
+        return added[max(len(sale.request["items"]) - len(items) + len(added), 0) :]
+    return added
 
 
 def waiting_for_sku(code: str) -> list[Webhook]:

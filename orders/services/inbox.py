@@ -57,6 +57,10 @@ def forget_lines(webhooks: QuerySet[Webhook], code: str) -> None:
         webhooks.filter(pk=webhook.pk).update(unknown_lines=unknown_lines.to_json(kept))
 
 
+def note_money(webhooks: QuerySet[Webhook], *, differs: bool) -> None:
+    webhooks.update(money_differs=differs)
+
+
 def copy_number(webhook: Webhook, others: QuerySet[Webhook]) -> None:
     """A deletion gives only the order's id."""
     if known := others.exclude(number="").first():

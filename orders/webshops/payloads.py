@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
 
+from orders.pricing import NOTHING, pennies
+from orders.webshops.money import Charge
 from workshop.phones import parse_phone
 from workshop.text import sanitise
 
 _NUMBER = re.compile(r"-?[0-9]{1,12}(\.[0-9]+)?")
+_TOO_MUCH = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Payload:
 
     def number(self, name: str) -> Decimal | None:
         return Decimal(text) if _NUMBER.fullmatch(text := self.text(name)) else None
+
+    def money(self, name: str) -> Decimal | None:
+        number = self.number(name)
+        return pennies(number) if number is not None and abs(number) < _TOO_MUCH else None
 
     def count(self, name: str) -> int:
         if (number := self.number(name)) is None or number < 0:
@@ -54,7 +61,7 @@ class Payload:
         return [Payload(each) for each in listed if isinstance(each, dict)]
 
     def total(self, name: str, of: str) -> Decimal:
-        return sum((part.number(of) or Decimal() for part in self.children(name)), Decimal())
+        return sum((part.money(of) or NOTHING for part in self.children(name)), NOTHING)
 
     def options(self, name: str, key: str) -> dict[str, str]:
         """Returns the customer's options, skipping the shop's own, which start with "_"."""
@@ -78,11 +85,11 @@ def best_phone(*typed: str) -> str:
     return next(filter(None, typed), "")
 
 
-def described_shipping(services: Iterable[tuple[str, Decimal]], currency: str) -> str:
+def described_shipping(services: Iterable[Charge], currency: str) -> str:
     """Each service's name, with what the buyer paid for it."""
     sign = "£" if currency in ("", "GBP") else f"{currency} "
     return "; ".join(
         f"{name or 'Shipping'} ({sign}{paid:,.2f})" if paid > 0 else name
-        for name, paid in services
+        for name, paid, *_ in services
         if name or paid > 0
     )

@@ -1,15 +1,14 @@
 """Converts a snapshot of a web shop's order into the body of an API order request."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from orders.delivery import COLLECTION, COURIER
 from orders.limits import (
     LONGEST_NOTE,
     LONGEST_PO_NUMBER,
     LONGEST_SHIPPING_METHOD,
-    MOST_EXTRAS,
     MOST_MACHINES,
 )
 from orders.postcodes import parse_postcode
@@ -17,20 +16,44 @@ from orders.webshops.extras import shared_out
 from orders.webshops.snapshots import Line, Snapshot
 from workshop.phones import parse_phone
 
+# A line's meaning is a machine's slug, or this and an extra's SKU, or blank for other goods.
+EXTRA = "extra:"
 _HOME_COUNTRIES = ("", "GB", "GG", "IM", "JE")
 
 
 @dataclass(frozen=True)
 class RequestBuilder:
-    """`skus` gives each known, case-folded SKU's machine, or None. `extras` gives its extra."""
-
-    skus: Mapping[str, str | None]
+    # The meaning of each known SKU, case-folded.
+    skus: Mapping[str, str]
     workload: Callable[..., tuple[dict[str, Any], dict[str, str]]]
-    extras: Mapping[str, str] = field(default_factory=dict)
+    # The meanings that the order's lines have already, by their keys. These overrule `skus`.
+    settled: Mapping[str, str] = field(default_factory=dict)
+
+    def meaning(self, line: Line) -> str | None:
+        """None if it is not known."""
+        return self.settled.get(line.key, self.skus.get(line.code))
+
+    def following(self, oldest_first: Iterable[Snapshot]) -> Self:
+        """Each line keeps the first meaning that it had, whatever becomes of its SKU."""
+        settled = dict(self.settled)
+        for line in (line for snapshot in oldest_first for line in snapshot.lines):
+            if line.code in self.skus:
+                settled.setdefault(line.key, self.skus[line.code])
+        return replace(self, settled=settled)
+
+    def machine(self, line: Line) -> str | None:
+        return None if self.extra(line) else self.meaning(line) or None
+
+    def extra(self, line: Line) -> str:
+        meaning = self.meaning(line) or ""
+        return meaning.removeprefix(EXTRA) if meaning.startswith(EXTRA) else ""
 
     def request(self, snapshot: Snapshot) -> dict[str, Any]:
         bad_phone = _unusable_phone(snapshot.customer)
         notes = [*self._notes(snapshot), bad_phone and f"Phone given as: {bad_phone}"]
+        billing, unread = billing_of(snapshot)
+        if unread and not snapshot.address.items() <= snapshot.billing.items():
+            notes.append(f"Billing address: {unread}")
         po_number = snapshot.po_number
         if len(po_number) > LONGEST_PO_NUMBER:
             notes.append(f"Purchase order: {po_number}")
@@ -38,6 +61,7 @@ class RequestBuilder:
         return {
             "customer": dict(snapshot.customer) | ({"phone": ""} if bad_phone else {}),
             "address": _address(snapshot),
+            "billing": billing,
             "delivery": {"method": COLLECTION if snapshot.collection else COURIER},
             "items": self.items(snapshot),
             "po_number": po_number,
@@ -47,29 +71,29 @@ class RequestBuilder:
         }
 
     def items(self, snapshot: Snapshot) -> list[dict[str, Any]]:
+        # One over the limit is enough to have the order refused.
         machines = [
-            self.item(line, snapshot)
+            self.item(line, snapshot) | price
             for line in snapshot.lines
-            if self._machine(line)
-            # One over the limit is enough to have the order refused.
-            for _ in range(min(line.quantity, MOST_MACHINES + 1))
+            if self.machine(line)
+            for price in prices(line, snapshot)[: MOST_MACHINES + 1]
         ]
         extras = [
-            {"sku": self.extras[line.code], **self.price(line, snapshot)}
+            {"sku": self.extra(line), **price}
             for line in self._extra_lines(snapshot)
-            for _ in range(min(line.quantity, MOST_MACHINES * MOST_EXTRAS + 1))
+            for price in prices(line, snapshot)
         ]
         return shared_out(machines, extras)
 
     def _extra_lines(self, snapshot: Snapshot) -> list[Line]:
-        return [line for line in snapshot.lines if line.quantity and line.code in self.extras]
+        return [line for line in snapshot.lines if line.quantity and self.extra(line)]
 
     def _other_goods(self, snapshot: Snapshot) -> list[Line]:
         return [line for line in snapshot.lines if line.quantity and not self.is_built(line)]
 
     def is_built(self, line: Line) -> bool:
         """Whether the line is a machine or an extra."""
-        return bool(self._machine(line)) or line.code in self.extras
+        return bool(self.meaning(line))
 
     def has_nothing_to_build(self, snapshot: Snapshot) -> bool:
         """Returns False while any SKU is unknown, because that SKU might be a machine."""
@@ -99,22 +123,15 @@ class RequestBuilder:
             return "It was already fulfilled when we first heard of it."
         return ""
 
-    def _machine(self, line: Line) -> str | None:
-        return self.skus.get(line.code)
-
     def unknown_lines(self, snapshot: Snapshot) -> list[Line]:
         """Those that are neither a known machine nor known other goods."""
-        return [line for line in snapshot.lines if line.quantity and line.code not in self.skus]
+        return [line for line in snapshot.lines if line.quantity and self.meaning(line) is None]
 
     def item(self, line: Line, snapshot: Snapshot) -> dict[str, Any]:
         workload = (
             self.workload(line.properties, line.slugs)[0] or self.workload(snapshot.attributes)[0]
         )
-        return {"machine": self._machine(line), "workload": workload, **self.price(line, snapshot)}
-
-    def price(self, line: Line, snapshot: Snapshot) -> dict[str, str]:
-        priced = line.price is not None and snapshot.currency in ("", "GBP")
-        return {"price": f"{line.price:.2f}"} if priced else {}
+        return {"machine": self.machine(line), "workload": workload}
 
     def _notes(self, snapshot: Snapshot) -> Iterator[str]:
         for line in (line for line in snapshot.lines if line.quantity):
@@ -123,7 +140,7 @@ class RequestBuilder:
             elif options := self.workload(line.properties, line.slugs)[1]:
                 yield f"Options for {line.title or line.sku}: {_listed(options)}"
         yield _listed(self.workload(snapshot.attributes)[1])
-        if snapshot.currency not in ("", "GBP"):
+        if not snapshot.is_in_pounds:
             yield f"Sold in {snapshot.currency}, so the prices here are the catalogue's."
 
     def _shortened(self, text: str) -> str:
@@ -134,6 +151,21 @@ class RequestBuilder:
 
 def other_goods_note(line: Line) -> str:
     return f"Also ordered, not built here: {line}"
+
+
+def prices(line: Line, snapshot: Snapshot) -> list[dict[str, str]]:
+    """For each unit, the part of a request that gives its price."""
+    is_priced = line.price is not None and snapshot.is_in_pounds
+    return [{"price": str(price)} if is_priced else {} for price in line.unit_prices]
+
+
+def billing_of(snapshot: Snapshot) -> tuple[dict[str, str], str]:
+    """What Bill to can hold, and any address that it cannot, such as one abroad."""
+    address = {name: value for name, value in snapshot.billing.items() if name != "name"}
+    name = {"name": snapshot.billing.get("name", "")[:120]}
+    if address and _is_whole(address) and max(map(len, address.values())) <= 80:
+        return name | address, ""
+    return name, ", ".join(filter(None, address.values()))
 
 
 def _address(snapshot: Snapshot) -> dict[str, str]:

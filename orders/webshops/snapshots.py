@@ -10,6 +10,10 @@ from decimal import Decimal
 from enum import IntEnum
 from itertools import groupby
 
+from orders.limits import MOST_EXTRAS, MOST_MACHINES
+from orders.pricing import NOTHING, pennies, share_out
+from orders.webshops.money import Charge, Figures, Movement, movements
+
 LONGEST_CODE = 100
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -35,6 +39,25 @@ class Line:
     properties: Mapping[str, str] = field(default_factory=dict)
     # For some of the properties, the web shop's own key and value behind what the buyer saw.
     slugs: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # The web shop's id for the line. Unlike its SKU, it outlasts any change to the catalogue.
+    id: str = ""
+    # For the whole quantity.
+    vat: Decimal = NOTHING
+
+    @property
+    def key(self) -> str:
+        return self.id or self.code
+
+    @property
+    def charge(self) -> Charge:
+        amount = pennies((self.price or NOTHING) * self.quantity)
+        return Charge(self.title or self.sku, amount, self.vat, self.quantity)
+
+    @property
+    def unit_prices(self) -> list[Decimal]:
+        """They differ by a penny where they must, to add up. No order holds more than are given."""
+        count = min(self.quantity, MOST_MACHINES * MOST_EXTRAS + 1)
+        return share_out(pennies((self.price or NOTHING) * count), [1] * count)
 
     @property
     def code(self) -> str:
@@ -53,6 +76,8 @@ class Snapshot:
     customer: Mapping[str, str] = field(default_factory=dict)
     address: Mapping[str, str] = field(default_factory=dict)
     country: str = ""
+    billing: Mapping[str, str] = field(default_factory=dict)
+    figures: Figures = field(default_factory=Figures)
     currency: str = ""
     lines: tuple[Line, ...] = ()
     note: str = ""
@@ -66,6 +91,10 @@ class Snapshot:
     deleted: bool = False
     restored: bool = False
     collection: bool = False
+
+    @property
+    def is_in_pounds(self) -> bool:
+        return self.currency in ("", "GBP")
 
     @property
     def was_fulfilled_long_ago(self) -> bool:
@@ -87,6 +116,11 @@ def oldest_first(snapshots: Iterable[Snapshot]) -> list[Snapshot]:
 def snapshots_with_lines(snapshots: Iterable[Snapshot]) -> list[Snapshot]:
     """Returns the snapshots that have order lines, newest first."""
     return [snapshot for snapshot in reversed(oldest_first(snapshots)) if snapshot.lines]
+
+
+def money_moved(snapshots: Iterable[Snapshot]) -> list[Movement]:
+    """Oldest first."""
+    return list(movements(each.figures for each in oldest_first(snapshots) if each.is_in_pounds))
 
 
 def payment_status(snapshots: Sequence[Snapshot]) -> Payment:

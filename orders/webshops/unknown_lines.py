@@ -30,13 +30,13 @@ def _counts(lines: Iterable[Line]) -> Counter[str]:
     return counts
 
 
-def units(wanted: Iterable[Line], snapshot: Snapshot) -> list[Line]:
-    """The snapshot's own line, with its price and options, for each unit that is wanted."""
+def units(wanted: Iterable[Line], snapshot: Snapshot) -> list[tuple[Line, int]]:
+    """For each unit that is wanted, the snapshot's own line and the unit's place in it."""
     counts, found = _counts(wanted), []
     for line in reversed(snapshot.lines):
         taken = min(counts[line.code], line.quantity)
         counts[line.code] -= taken
-        found += [line] * taken
+        found += [(line, -n) for n in range(1, taken + 1)]
     return found[::-1]
 
 

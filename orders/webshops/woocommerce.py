@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from orders.pricing import NOTHING, share_out
+from orders.webshops.money import Charge, Figures, Movement
 from orders.webshops.payloads import Payload, best_phone, described_shipping
-from orders.webshops.snapshots import Line, Payment, Snapshot
+from orders.webshops.snapshots import LONGEST_CODE, Line, Payment, Snapshot
 from workshop.text import sanitise
 
 _DRAFTS = ("checkout-draft", "auto-draft", "draft", "new")
@@ -34,16 +36,14 @@ def read(order: Payload, topic: str) -> Snapshot:
     is_pickup = any(line.text("method_id") in _PICKUPS for line in order.children("shipping_lines"))
     if not shipping.text("address_1", "postcode"):
         shipping = billing
-    share_paid = _share_paid(order)
-    notes = [order.multiline_text("customer_note"), *_fees(order), _refunds(order)]
-    services = [
-        (_shown(line.text("method_title")), _with_tax(line))
-        for line in order.children("shipping_lines")
-    ]
+    figures = _figures(order)
+    # A fee may be for work that someone has to do.
+    fees = (f"Also charged: {fee.name}, {fee.amount:,.2f}." for fee in figures.fees)
+    notes = [order.multiline_text("customer_note"), *fees]
     return Snapshot(
         payment=_payment(order),
         placed_at=order.timestamp("date_created_gmt"),
-        changed_at=order.timestamp("date_modified_gmt") or order.timestamp("date_created_gmt"),
+        changed_at=figures.at,
         customer={
             "name": shipping.text("first_name", "last_name")
             or billing.text("first_name", "last_name"),
@@ -51,17 +51,17 @@ def read(order: Payload, topic: str) -> Snapshot:
             "phone": best_phone(billing.text("phone"), shipping.text("phone")),
             "organisation": shipping.text("company") or billing.text("company"),
         },
-        address={
-            "line1": shipping.text("address_1"),
-            "line2": shipping.text("address_2"),
-            "town": shipping.text("city"),
-            "postcode": shipping.text("postcode"),
+        address=_address(shipping),
+        billing={
+            "name": billing.text("company") or billing.text("first_name", "last_name"),
+            **_address(billing),
         },
+        figures=figures,
         country=shipping.text("country"),
         currency=order.text("currency"),
-        lines=tuple(_line(item, share_paid) for item in order.children("line_items")),
+        lines=tuple(_lines(order)),
         note="\n".join(filter(None, notes)),
-        shipping_method=described_shipping(services, order.text("currency")),
+        shipping_method=described_shipping(figures.delivery, order.text("currency")),
         draft=order.text("status") in _DRAFTS,
         fulfilled=order.text("status") == "completed",
         restored=topic == "order.restored",
@@ -83,27 +83,62 @@ def _payment(order: Payload) -> Payment:
     return Payment.PAID if was_paid else Payment.UNPAID
 
 
-def _with_tax(line: Payload) -> Decimal:
-    return (line.number("total") or Decimal()) + (line.number("total_tax") or Decimal())
+def _address(place: Payload) -> dict[str, str]:
+    theirs = {"line1": "address_1", "line2": "address_2", "town": "city", "postcode": "postcode"}
+    return {ours: place.text(name) for ours, name in theirs.items()}
 
 
-def _share_paid(order: Payload) -> Decimal:
+def _charge(line: Payload, name: str = "") -> Charge:
+    """WooCommerce gives a line's total without its tax."""
+    vat = line.money("total_tax") or NOTHING
+    return Charge(name, (line.money("total") or NOTHING) + vat, vat)
+
+
+def _figures(order: Payload) -> Figures:
+    """A refund changes no line and no total, and the order does not say when it was made."""
+    at = order.timestamp("date_modified_gmt") or order.timestamp("date_created_gmt")
+    total, paid_at = order.money("total"), order.timestamp("date_paid_gmt")
+    is_paid = _payment(order) is Payment.PAID or (_payment(order) is Payment.CANCELLED and paid_at)
+    services, fees = order.children("shipping_lines"), order.children("fee_lines")
+    charged = (_charge(fee, _shown(fee.text("name")) or "a fee") for fee in fees)
+    return Figures(
+        total=total,
+        vat=order.money("total_tax"),
+        delivery=tuple(_charge(line, _shown(line.text("method_title"))) for line in services),
+        fees=tuple(fee for fee in charged if fee.amount > 0),
+        paid=Movement(total, paid_at or at) if is_paid and total is not None else None,
+        refunds=tuple(
+            Movement(-abs(amount), at, refund.text("id")[:LONGEST_CODE] or str(number))
+            for number, refund in enumerate(order.children("refunds"), start=1)
+            if (amount := refund.money("total"))
+        ),
+        is_refunded=order.text("status") == "refunded",
+        at=at,
+    )
+
+
+def _lines(order: Payload) -> Iterator[Line]:
     """A negative fee is a discount on the whole order, so every line bears its share."""
-    goods = sum(map(_with_tax, order.children("line_items")), Decimal())
-    discount = sum(min(_with_tax(fee), Decimal()) for fee in order.children("fee_lines"))
-    return max(goods + discount, Decimal()) / goods if goods > 0 else Decimal(1)
+    items = order.children("line_items")
+    goods = list(map(_charge, items))
+    off = [fee for fee in map(_charge, order.children("fee_lines")) if fee.amount < 0]
+    amounts = _less([each.amount for each in goods], [each.amount for each in off])
+    vats = _less([each.vat for each in goods], [each.vat for each in off])
+    return map(_line, items, amounts, vats)
 
 
-def _fees(order: Payload) -> Iterator[str]:
-    """A positive fee may be for work that someone has to do."""
-    for fee in order.children("fee_lines"):
-        if (charged := _with_tax(fee)) > 0:
-            yield f"Also charged: {_shown(fee.text('name')) or 'a fee'}, {charged:,.2f}."
+def _less(amounts: list[Decimal], discounts: list[Decimal]) -> list[Decimal]:
+    is_shared = discounts and sum(amounts) > 0
+    return (
+        share_out(max(sum([*amounts, *discounts], NOTHING), NOTHING), amounts)
+        if is_shared
+        else amounts
+    )
 
 
-def _line(item: Payload, share_paid: Decimal) -> Line:
+def _line(item: Payload, charged: Decimal, vat: Decimal) -> Line:
     quantity = item.count("quantity")
-    is_priced = quantity and item.number("total") is not None
+    is_priced = quantity and item.money("total") is not None
     properties, slugs = {}, {}
     for option in item.children("meta_data"):
         # The keys of the shop's global attributes start with "pa_", and its own with "_".
@@ -116,18 +151,14 @@ def _line(item: Payload, share_paid: Decimal) -> Line:
         sku=item.text("sku"),
         title=item.text("name"),
         quantity=quantity,
-        price=_with_tax(item) * share_paid / quantity if is_priced else None,
+        price=charged / quantity if is_priced else None,
         properties=properties,
         slugs=slugs,
+        id=item.text("id")[:LONGEST_CODE],
+        vat=vat,
     )
 
 
 def _shown(markup: str) -> str:
     """WooCommerce sends what the buyer saw as HTML."""
     return " ".join(sanitise(html.unescape(re.sub(r"<[^<>]{0,200}>", " ", markup))).split())
-
-
-def _refunds(order: Payload) -> str:
-    """The lines do not show what a partial refund was for, so a person must be told of it."""
-    refunded = abs(order.total("refunds", "total"))
-    return f"Refunded in the web shop: {refunded:,.2f}." if refunded else ""

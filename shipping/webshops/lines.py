@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from orders.webshops.snapshots import Line
 from shipping.webshops.values import Fulfilment, WebshopError
 
 
@@ -26,10 +27,11 @@ class Existing:
     is_draft: bool = False
 
 
-def machine_on_line(wanted: Fulfilment, sku: str | None, title: str) -> str | None:
-    # The code must be the one that the line was given when its order was imported.
-    name = " ".join((sku or "").split() or title.split())
-    return wanted.machine_of(name.casefold()[:100].strip())
+def machine_on_line(wanted: Fulfilment, line_id: object, sku: str | None, title: str) -> str | None:
+    # Shopify's API puts a path before the id that its webhooks give.
+    own_id = str(line_id).rpartition("/")[2]
+    sku, title = (" ".join(text.split()) for text in (sku or "", title))
+    return wanted.machine_of(Line(sku, title, 1, id=own_id))
 
 
 def quantities(units: Iterable[Unit]) -> dict[str, int]:
@@ -54,7 +56,7 @@ def units_to_add(
             f"different tracking. Correct it in {shop}.",
             is_permanent=True,
         )
-    # Staff can add a machine that the web shop never sold, so having some of the lines will do.
+    # A machine may have been taken off the order there, so having some of the lines will do.
     if len(missing) == len(wanted.machines):
         raise WebshopError(
             f"The order in {shop} has no machine left to fulfil. It may have been cancelled or "

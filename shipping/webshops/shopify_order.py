@@ -113,7 +113,7 @@ def _fulfilment(node: dict[str, Any], wanted: Fulfilment) -> Tracked:
 
 
 def _machine(item: dict[str, Any], wanted: Fulfilment) -> str | None:
-    return machine_on_line(wanted, item["sku"], item["name"])
+    return machine_on_line(wanted, item["id"], item["sku"], item["name"])
 
 
 def _all(lines: dict[str, Any]) -> Any:

@@ -20,6 +20,10 @@ class Reply(NamedTuple):
     body: Any
 
 
+class Redirected(WebshopError):
+    """A redirect is never followed, because the credentials would go with it."""
+
+
 class Transport:
     def __init__(self, shop: str, url: str, *secrets: str) -> None:
         self.shop, self.url, self.secrets = shop, url.rstrip("/"), secrets
@@ -40,7 +44,7 @@ class Transport:
         status = response.status_code
         if 300 <= status < 400:
             why = f"{self.shop} redirects to another address. Put that one in the settings."
-            raise WebshopError(why, is_permanent=True)
+            raise Redirected(why, is_permanent=True)
         if status == 429:
             wait = re.fullmatch(r"\d{1,5}(\.\d+)?", response.headers.get("Retry-After", ""))
             raise self.throttled(float(wait[0]) if wait else None)

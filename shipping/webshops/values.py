@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from orders.webshops.snapshots import Line
+
 
 @dataclass(frozen=True)
 class Fulfilment:
@@ -16,8 +18,8 @@ class Fulfilment:
     machines: tuple[str, ...]
     # No machine of the order is still in the shop.
     is_last: bool
-    # This gives the model slug for a line's code, or None for extras and other goods.
-    machine_of: Callable[[str], str | None]
+    # This gives the model slug for a line, or None for extras and other goods.
+    machine_of: Callable[[Line], str | None]
     # A collection has no carrier.
     carrier: str = ""
     courier: str = ""

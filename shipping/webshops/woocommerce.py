@@ -32,15 +32,17 @@ class WooCommerce:
     def sync(self, wanted: Fulfilment, memory: Memory) -> None:
         order = self._api.get(f"orders/{wanted.order_id}", dict)
         try:
-            listed = self._api.get(f"orders/{wanted.order_id}/fulfillments", list)
+            listed = self._api.get(f"orders/{wanted.order_id}/fulfillments", (list, dict))
         except NoRoute:
             sync_note(self._api, wanted)
-            sync_status(self._api, wanted, order)
         else:
             self._sync_fulfilment(wanted, order, listed)
+        sync_status(self._api, wanted, order)
 
-    def _sync_fulfilment(self, wanted: Fulfilment, order: Any, listed: list[Any]) -> None:
+    def _sync_fulfilment(self, wanted: Fulfilment, order: Any, listed: Any) -> None:
         with self._api.http.reading():
+            # The feature's first releases wrap the list in an object.
+            listed = listed["fulfillments"] if isinstance(listed, dict) else listed
             bought = _bought(order, wanted)
             existing = [_existing(each, bought) for each in listed]
         ours = next((f for f in existing if f.meta.get(SHIPMENT) == wanted.key), None)
@@ -59,7 +61,7 @@ class WooCommerce:
 
 def _bought(order: dict[str, Any], wanted: Fulfilment) -> list[Unit]:
     return [
-        Unit(str(line["id"]), machine_on_line(wanted, line["sku"], line["name"]))
+        Unit(str(line["id"]), machine_on_line(wanted, line["id"], line["sku"], line["name"]))
         for line in order["line_items"]
         for _ in range(math.ceil(line["quantity"]))
     ]
@@ -114,5 +116,6 @@ def _body(values: dict[str, Any]) -> dict[str, Any]:
         "status": "fulfilled",
         "is_fulfilled": True,
         "notify_customer": False,
-        "meta_data": meta_data(values),
+        # WooCommerce drops any entry of a new fulfilment that has no id. A new entry's is 0.
+        "meta_data": [entry | {"id": 0} for entry in meta_data(values)],
     }

@@ -1,9 +1,13 @@
 """WooCommerce's REST API: signing in, and its errors."""
 
+from contextlib import suppress
 from typing import Any
 
-from shipping.webshops.transport import Transport
+from shipping.webshops.transport import Redirected, Reply, Transport
 from shipping.webshops.values import WebshopError
+
+# A site with plain permalinks has only the second.
+_USUAL, _PLAIN = "/wp-json/wc/v3/", "/index.php?rest_route=/wc/v3/"
 
 
 class NoRoute(WebshopError):
@@ -13,13 +17,14 @@ class NoRoute(WebshopError):
 class RestApi:
     def __init__(self, url: str, key: str, secret: str) -> None:
         self.http = Transport("WooCommerce", url, key, secret)
+        self._root = ""
         self._sign_ins: list[dict[str, Any]] = [
             {"auth": (key, secret)},
             # Some hosts drop the Authorization header before WordPress sees it.
             {"params": {"consumer_key": key, "consumer_secret": secret}},
         ]
 
-    def get(self, path: str, shape: type) -> Any:
+    def get(self, path: str, shape: type | tuple[type, ...]) -> Any:
         if not isinstance(answer := self._call("GET", path, None), shape):
             raise self.http.unreadable(is_write=False)
         return answer
@@ -31,15 +36,12 @@ class RestApi:
             raise self.http.unreadable(is_write=True)
 
     def _call(self, method: str, path: str, body: dict[str, Any] | None) -> Any:
-        path = f"/wp-json/wc/v3/{path}"
-        for sign_in in self._sign_ins:
-            status, answer = self.http.send(
-                method, path, is_write=method != "GET", json=body, **sign_in
-            )
-            if status < 400:
-                return answer
-            if status != 401:
-                break
+        if self._root or method != "GET":
+            status, answer = self._send(method, (self._root or _USUAL) + path, body)
+        else:
+            status, answer = self._find_root(path)
+        if status < 400:
+            return answer
         error = answer if isinstance(answer, dict) else {}
         if error.get("code") == "rest_no_route":
             why = "WooCommerce's API is not at that address. Check the settings."
@@ -52,6 +54,24 @@ class RestApi:
         if str(error.get("code")).endswith("order_invalid_id"):
             raise WebshopError("WooCommerce cannot find the order.", is_permanent=True)
         raise self.http.refused(error.get("message") or f"HTTP {status}. Check the shop's address")
+
+    def _find_root(self, path: str) -> Reply:
+        """With plain permalinks, the usual address gives an error page or the home page."""
+        with suppress(Redirected):
+            reply = self._send("GET", _USUAL + path, None)
+            if reply.body is not None or reply.status not in (200, 404):
+                self._root = _USUAL
+                return reply
+        if (reply := self._send("GET", _PLAIN + path, None)).body is not None:
+            self._root = _PLAIN
+        return reply
+
+    def _send(self, method: str, path: str, body: dict[str, Any] | None) -> Reply:
+        for sign_in in self._sign_ins:
+            reply = self.http.send(method, path, is_write=method != "GET", json=body, **sign_in)
+            if reply.status != 401:
+                break
+        return reply
 
 
 def meta(resource: dict[str, Any]) -> dict[str, Any]:

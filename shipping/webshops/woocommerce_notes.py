@@ -1,4 +1,4 @@
-"""Records a shipment in a WooCommerce shop that has its fulfilments feature turned off."""
+"""A WooCommerce order's status, and the note that stands in if it cannot have fulfilments."""
 
 import html
 from typing import Any

@@ -63,6 +63,7 @@ BUTTONS = table(
     (OWNER, ["order/move-up", "customer/erase", "webhook/erase", "sku/remove", "skus/sku"]),
     (OWNER, ["workshop/change", "workshop/thresholds", "machine/change", "authtoken/revoke"]),
     (OWNER, [*under("workshop/", "hours policies sign-in"), "outbox/trial", "steps/skip"]),
+    (OWNER, ["webhook/figures", "skus/figures"]),
     (STAFF, ["calendar/time-off", "timeoff/remove"]),
     (OWNER, ["workshop/basis", "languagemodel/add", "addedmodel/remove"]),
     (OWNER, ["user/reset-two-factor", "accessattempt/clear"]),

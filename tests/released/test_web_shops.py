@@ -45,12 +45,25 @@ def test_numbers_and_dropped_details_are_recovered_and_nobody_is_messaged():
 
 
 def test_machines_that_were_dropped_can_be_added(shop):
-    unmapped, mapped_too_late = Webhook.objects.held()
+    unmapped, mapped_too_late = Webhook.objects.held().exclude(unknown_lines=[])
     assert (unmapped.number, mapped_too_late.number) == ("1001", "1002")
     webshops.map_sku(shop.act, code="CM-128", machine="cobalt-max")
     webshops.replay(mapped_too_late.pk, shop.act)
     assert [numbered(number).items.count() for number in ("#1001", "#1002")] == [3, 3]
-    assert not Webhook.objects.held().exists()
+    assert not Webhook.objects.held().exclude(unknown_lines=[]).exists()
+
+
+def test_orders_whose_money_differs_are_listed_until_the_owner_takes_the_web_shops(shop):
+    listed = Webhook.objects.held().filter(money_differs=True)
+    assert "Total: " in listed.get(number="1003").reason
+    was, sent = numbered("#1003").total, Message.objects.count()
+    assert webshops.use_their_figures(listed.get(number="1003").pk, shop.act) == ""
+    assert (numbered("#1003").total > was, numbered("#1003").balance) == (True, 0)
+    webshops.use_all_their_figures(shop.act)
+    assert Message.objects.count() == sent
+    # This one still lacks the machines whose SKU was mapped too late.
+    webshops.replay(listed.get(number="1002").pk, shop.act)
+    assert (listed.count(), numbered("#1002").balance) == (0, 0)
 
 
 def test_an_order_that_was_made_from_a_draft_follows_the_finished_checkout():

@@ -22,6 +22,10 @@ TROUBLES = ["drop", "hang up", "502", "html", "empty"]
 COLLECTION = {"carrier": "", "courier": "", "tracking_numbers": ()}
 
 
+def model_of(line):
+    return MODELS.get(line.code)
+
+
 class Memory:
     """Keeps only what was saved, as a database would."""
 
@@ -44,7 +48,7 @@ class Rig:
         self.fake.add_order(self.payload(lines=lines, **fields))
 
     def sync(self, *machines, number=FIRST, key="CB-7K2M9Q-S1", is_last=False, **changes):
-        wanted = Fulfilment(self.order_id, key, machines, is_last, MODELS.get, "dpd", "DPD")
+        wanted = Fulfilment(self.order_id, key, machines, is_last, model_of, "dpd", "DPD")
         memory = self.memories.setdefault(key, Memory())
         memory.data = json.loads(memory.saved)
         self.client.sync(replace(wanted, **{"tracking_numbers": (number,), **changes}), memory)
@@ -57,6 +61,11 @@ class Rig:
 
     def by_hand(self, lines, number="", **options):
         self.fake.fulfil_by_hand(self.order_id, lines, number, **options)
+
+    @property
+    def writes(self):
+        """Leaves out any change to the order's own status."""
+        return [each for each in self.fake.writes if not each.path.endswith(self.order_id)]
 
     def shown(self):
         return [(f.lines, *f.tracking_numbers) for f in self.fake.fulfilments(self.order_id)]
@@ -89,7 +98,7 @@ class EitherShop:
         web.sync(*sent.split(), is_last=is_last)
         web.sync(*sent.split(), is_last=is_last)
         assert web.shown() == [(lines, FIRST)]
-        assert len(web.fake.writes) == 1
+        assert len(web.writes) == 1
 
     def test_a_line_with_no_sku_is_known_by_its_title(self, web):
         web.fake.add_order(web.payload(lines=[payloads.line("", title="Product  without a SKU")]))
@@ -102,7 +111,7 @@ class EitherShop:
         web.sync("cobalt", key="CB-7K2M9Q-S12", number=SECOND, is_last=True)
         web.sync("cobalt", tracking_numbers=("A1", "A2"), is_last=True)
         assert web.shown() == [({"cobalt": 1}, "A1", "A2"), ({"cobalt": 1, "cable": 1}, SECOND)]
-        assert len(web.fake.writes) == 3
+        assert len(web.writes) == 3
 
     def test_extras_stay_with_their_shipment_when_another_is_undone(self, web):
         web.order("cobalt", "pro", "cable")
@@ -172,7 +181,7 @@ class EitherShop:
         web.by_hand({"cobalt": 1}, typed)
         web.sync("cobalt", is_last=bought == 1, **how)
         web.sync()
-        assert web.fake.writes == []
+        assert web.writes == []
 
     @pytest.mark.parametrize("typed", [SECOND, ""])
     def test_a_different_fulfilment_by_hand_is_reported(self, web, typed):
@@ -181,7 +190,7 @@ class EitherShop:
         error = web.failure("cobalt")
         assert error.is_permanent
         assert "already has these machines" in str(error)
-        assert web.fake.writes == []
+        assert web.writes == []
 
     @pytest.mark.parametrize(
         ("changes", "words"), [({}, "no machine left"), ({"order_id": "1"}, "cannot find")]

@@ -2,6 +2,7 @@ import json
 import traceback
 
 import pytest
+import requests
 
 from harness.fake_woocommerce import FakeWooCommerce
 from shipping.webshops.woocommerce import WooCommerce
@@ -34,10 +35,40 @@ class TestWooCommerce(EitherShop):
     pass
 
 
-def test_a_fulfilment_leaves_the_status_and_notes_alone(web):
+def test_the_last_fulfilment_completes_the_order_and_leaves_no_note(web):
+    web.order("cobalt", "cobalt")
+    web.sync("cobalt")
+    assert web.fake.status(web.order_id) == "processing"
+    web.sync("cobalt", key="S2", is_last=True)
+    assert (web.fake.status(web.order_id), web.fake.notes(web.order_id)) == ("completed", [])
+
+
+def test_the_fake_refuses_a_new_fulfilment_whose_meta_data_has_no_ids(web):
     web.order("cobalt")
-    web.sync("cobalt", is_last=True)
-    assert (web.fake.status(web.order_id), web.fake.notes(web.order_id)) == ("processing", [])
+    items = [{"item_id": web.fake.orders[web.order_id]["line_items"][0]["id"], "qty": 1}]
+    reply = requests.post(
+        f"{web.fake.url}/wp-json/wc/v3/orders/{web.order_id}/fulfillments",
+        json={"meta_data": [{"key": "_items", "value": items}]},
+        auth=(web.fake.KEY, web.fake.SECRET),
+        timeout=5,
+    )
+    assert (reply.status_code, web.shown()) == (400, [])
+
+
+@pytest.mark.parametrize("answer", [(404, "<html>"), (200, "<html>"), (301, "")])
+def test_a_site_with_plain_permalinks_is_reached(web, answer):
+    web.order("cobalt")
+    web.fake.without_permalinks = answer
+    web.sync("cobalt")
+    assert web.shown() == [({"cobalt": 1}, FIRST)]
+
+
+def test_a_wrapped_list_of_fulfilments_is_read(web):
+    web.order("cobalt")
+    web.fake.wraps_lists = True
+    web.sync("cobalt")
+    web.sync("cobalt", number=SECOND)
+    assert web.shown() == [({"cobalt": 1}, SECOND)]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from billing.queries import margins
 from cobaltshop.selectors import records
+from cobaltshop.selectors.balances import is_in_doubt
 from cobaltshop.workflows.steps import credits, documents, notices, payments
 from cobaltshop.workflows.steps.locking import current_changes, step
 from notifications.models import Message
@@ -32,7 +33,7 @@ def tell_new_total(order: Order, was: Decimal | None, now: datetime) -> None:
     changes = current_changes()
     if order.worth in (was, None) or not order.confirmed_at or order.pk in changes.untold_order_ids:
         return
-    if order.is_from_web_shop or records.is_past_sale(order) or order.is_erased:
+    if is_in_doubt(order) or records.is_past_sale(order) or order.is_erased:
         return
 
     def tell(queue: object) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from builds.models import Build
 from builds.services import moves
 from cobaltshop.selectors import records, summaries
-from cobaltshop.selectors.bills import bill_for
+from cobaltshop.selectors.bills import new_bill
 from cobaltshop.workflows.steps import alerts, notices, promises
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Call, Message
@@ -66,7 +66,7 @@ def place(
                 )
             )
             summaries.set_on(item, summaries.of_item(item))
-        bill = bill_for(own, order)
+        bill = new_bill(own, order)
         summaries.set_on(order, summaries.of_sale(own, bill) | summaries.of_money(order, bill))
         items.append(own)
     order_services.store_new(placed, [item for own in items for item in own])

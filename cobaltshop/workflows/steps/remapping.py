@@ -9,6 +9,7 @@ from datetime import datetime
 
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps.locking import step
+from orders import services as order_services
 from orders.models import Order, Sku, Webhook
 from orders.queries.webshop_orders import WebshopOrder, recent_sales
 from orders.services import inbox
@@ -27,7 +28,10 @@ def hold_affected(sku: Sku, dealt_with: Collection[str], now: datetime, *, was_e
         has_it = any(line.code == sku.code and line.quantity for line in sale.newest.lines)
         is_live = sale.payment is not Payment.CANCELLED and not sale.newest.draft
         if has_it and is_live and sale.webhook.external_id not in dealt_with:
-            order = sale.order
+            if order := sale.order:
+                keys = {line.key for line in sale.newest.lines if line.code == sku.code}
+                kept = {key: meaning for key, meaning in order.web_lines.items() if key not in keys}
+                order_services.update(order, {"web_lines": kept})
             held += _hold_order(sale, order, sku, was_extra) if order else _hold_sale(sale, sku)
     return held
 

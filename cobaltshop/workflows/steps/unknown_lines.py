@@ -9,15 +9,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import new_orders, order_changes, webshop_extras, webshop_sync
+from cobaltshop.workflows.steps import (
+    new_orders,
+    order_changes,
+    webshop_extras,
+    webshop_money,
+    webshop_sync,
+)
 from cobaltshop.workflows.steps.editing import edit_order
-from cobaltshop.workflows.steps.locking import step
+from cobaltshop.workflows.steps.locking import current_changes, step
 from orders.limits import MOST_MACHINES
 from orders.models import Order, Webhook
 from orders.queries.webshop_orders import WebshopOrder
 from orders.services import inbox
 from orders.webshops import extras, unknown_lines
-from orders.webshops.request_builder import other_goods_note
+from orders.webshops.request_builder import other_goods_note, prices
 from orders.webshops.snapshots import Line, Payment
 from workshop.acts import Act
 
@@ -54,9 +60,9 @@ def add_mapped(
 ) -> tuple[list[str], list[Line]]:
     """Adds those that now mean machines or extras. Returns notes, and the lines still unknown."""
     builder, order = sale.request_builder, records.order(sale.orders[-1].pk)
-    unknown = [line for line in left_off if line.code not in builder.skus]
+    unknown = [line for line in left_off if builder.meaning(line) is None]
     mapped = [line for line in left_off if builder.is_built(line)]
-    machines = [line for line in mapped if line.code not in builder.extras]
+    machines = [line for line in mapped if builder.machine(line)]
     if not mapped or sale.payment is Payment.CANCELLED:
         return [], unknown
     if why := _no_room(order, sum(line.quantity for line in machines)):
@@ -65,7 +71,8 @@ def add_mapped(
     _add_machines(sale, edit_order(order.pk, act), machines, act)
     notes = _add_extras(sale, order, [line for line in mapped if line not in machines], act)
     _correct_notes(sale, order, {line.code for line in mapped}, act)
-    webshop_sync.record_payment(sale, records.order(order.pk), act)
+    notes += webshop_money.follow(sale, order.pk, act, afresh=True)
+    current_changes().untold_order_ids.add(order.pk)
     if machines:
         notes += webshop_extras.guesses(order.pk, set(extras.counts(sale.request["items"])))
     return list(dict.fromkeys(notes)), unknown
@@ -75,14 +82,15 @@ def _add_machines(sale: WebshopOrder, order: Order, lines: Sequence[Line], act: 
     # Some may have been added by another route since they were left off.
     lacking = len(sale.request["items"]) - len(records.uncancelled_items(order))
     units = unknown_lines.units(lines, sale.newest)[: max(lacking, 0)]
-    items = [sale.request_builder.item(unit, sale.newest) for unit in units]
+    builder, newest = sale.request_builder, sale.newest
+    items = [builder.item(line, newest) | prices(line, newest)[n] for line, n in units]
     webshop_sync.add_machines(order, items, "once its SKU was known", act)
     if items and order.confirmed_at:
         new_orders.confirm_again(order, act.now)
 
 
 def _add_extras(sale: WebshopOrder, order: Order, lines: Sequence[Line], act: Act) -> list[str]:
-    skus = {sale.request_builder.extras[line.code] for line in lines}
+    skus = {sale.request_builder.extra(line) for line in lines}
     bought = sale.request["items"]
     theirs = Counter({sku: count for sku, count in extras.counts(bought).items() if sku in skus})
     return webshop_extras.match(order.pk, webshop_extras.on_order(order) | theirs, bought, act)
@@ -100,8 +108,7 @@ def _correct_notes(sale: WebshopOrder, order: Order, codes: set[str], act: Act) 
     builder, lines = sale.request_builder, [ln for ln in sale.newest.lines if ln.code in codes]
     unmapped = replace(
         builder,
-        skus={code: slug for code, slug in builder.skus.items() if code not in codes},
-        extras={code: sku for code, sku in builder.extras.items() if code not in codes},
+        settled={**builder.settled, **{line.key: "" for line in lines}},
     )
     if order.notes == unmapped.request(sale.newest)["notes"]:
         notes = sale.request["notes"]

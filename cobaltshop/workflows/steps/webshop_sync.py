@@ -10,28 +10,28 @@ from cobaltshop.workflows.steps import (
     machine_changes,
     new_orders,
     order_changes,
-    payments,
     webshop_extras,
+    webshop_money,
 )
 from cobaltshop.workflows.steps.editing import edit_item, edit_order
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import services as order_services
 from orders.delivery import COLLECTION
 from orders.drafts import (
     NO_ADDRESS,
+    BillTo,
     ItemDraft,
     is_blank,
     is_for_collection,
     parse_address,
+    parse_billing,
     parse_contact,
     parse_price,
 )
 from orders.limits import MOST_MACHINES
 from orders.models import Event, Order, OrderItem
-from orders.pricing import NOTHING
 from orders.queries import order_status
 from orders.queries.webshop_orders import WebshopOrder
 from orders.services import event_log
@@ -45,54 +45,32 @@ Request = dict[str, Any]
 
 
 @step
-def sync_payment(sale: WebshopOrder, order_id: int, act: Act, *, is_news: bool) -> None:
+def sync_payment(sale: WebshopOrder, order_id: int, act: Act, *, is_new: bool = False) -> list[str]:
+    """Returns notes for staff."""
+    is_news = is_new or sale.payment_changed
+    if is_news and sale.payment is Payment.CANCELLED:
+        order, why = edit_order(order_id, act), "Cancelled or refunded in the web shop"
+        event_log.record(act, order, Event.Kind.WEB_SHOP, f"{why}.")
+        _cancel_or_call(order, records.items_in_shop(order), why, act)
     order = records.order(order_id)
     # The stored status is not updated until the use case ends, and edits may have come first.
     is_unconfirmed = order_status.status_of(order) == Order.Status.RECEIVED
-    if is_news or sale.amount_paid_changed:
-        record_payment(sale, order, act)
-    if sale.payment is Payment.PAID and is_unconfirmed:
-        new_orders.confirm([order.pk], act)
-    elif is_news and sale.payment is Payment.PAID:
+    if is_news and sale.payment is Payment.PAID and not is_unconfirmed:
         event_log.record(act, order, Event.Kind.WEB_SHOP, "Paid in the web shop.")
         calls.close_all(order.calls.filter(reason=Call.Reason.CANCELLATION), act.now)
-    elif is_news and sale.payment is Payment.CANCELLED:
-        order = edit_order(order.pk, act)
-        event_log.record(act, order, Event.Kind.WEB_SHOP, "Cancelled or refunded in the web shop.")
-        _cancel_or_call(
-            order, records.items_in_shop(order), "Cancelled or refunded in the web shop", act
-        )
-
-
-@step
-def record_payment(sale: WebshopOrder, order: Order, act: Act) -> None:
-    """The amount is the web shop's own, so whatever staff have added is still to be paid for."""
-    if sale.payment is Payment.UNPAID or _is_refund_of_a_return(sale, order):
-        return
-    if sale.payment is Payment.CANCELLED:
-        payments.make_up_to(order, NOTHING, act, payments.Method.WEB_SHOP)
-        order_services.update(order, {"paid_at": None})
-    elif sale.amount_paid is None:
-        payments.paid_in_full(order, act, payments.Method.WEB_SHOP)
-    else:
-        payments.make_up_to(order, sale.amount_paid, act, payments.Method.WEB_SHOP)
-    current_changes().edited_order_ids.add(order.pk)
-
-
-def _is_refund_of_a_return(sale: WebshopOrder, order: Order) -> bool:
-    """The return records that refund, together with its credit."""
-    if sale.payment is Payment.CANCELLED:
-        is_refund = not records.items_in_shop(order)
-    else:
-        is_refund = sale.amount_paid is not None and sale.amount_paid < (order.paid_amount or 0)
-    return is_refund and return_queries.may_explain_a_refund(order)
+    notes = webshop_money.follow(sale, order_id, act, afresh=is_new)
+    if sale.payment is Payment.PAID and is_unconfirmed:
+        new_orders.confirm([order_id], act)
+    # The web shop tells its own buyers what their orders come to.
+    current_changes().untold_order_ids.add(order_id)
+    return notes
 
 
 @step
 def sync_edits(sale: WebshopOrder, order: Order, act: Act) -> list[str]:
     """Makes the changes that the web shop made. Returns those that are for a person to make."""
     earlier = [
-        sale.request_builder.request(snapshot) for snapshot in snapshots_with_lines(sale.earlier)
+        sale.earlier_builder.request(snapshot) for snapshot in snapshots_with_lines(sale.earlier)
     ]
     # An imported order has no earlier webhook, so nothing shows which side made a difference.
     if not earlier or earlier[0] == sale.request:
@@ -108,6 +86,9 @@ def sync_edits(sale: WebshopOrder, order: Order, act: Act) -> list[str]:
             order, "contact", [each["customer"] for each in earlier], latest["customer"], act
         ),
         *_sync_delivery(order, earlier, latest, act),
+        *_sync_part(
+            order, "billing", [each["billing"] for each in earlier], latest["billing"], act
+        ),
         *_sync_details(order, previous, latest, act),
         *_sync_machines(sale, order.pk, previous["items"], latest["items"], act),
     ]
@@ -125,9 +106,14 @@ _DETAILS = {
     "shipping_method": "shipping method",
     "other_goods": "other goods",
 }
+_NAMES = {"billing": "billing address"}
 _PARTS: dict[str, tuple[Callable[[object], object], Callable[..., None]]] = {
     "contact": (parse_contact, order_changes.change_contact),
     "address": (parse_address, order_changes.change_address),
+    "billing": (
+        parse_billing,
+        lambda order, bill_to, act: order_changes.change_details(order, bill_to.order_fields, act),
+    ),
 }
 
 
@@ -160,10 +146,10 @@ def _sync_part(
     previous = next(_readable(parse, earlier), NO_ADDRESS)
     if theirs in (ours, previous):
         return
-    if ours == previous and not (part == "address" and order.zone_was_overruled):
+    if ours in (previous, BillTo()) and not (part == "address" and order.zone_was_overruled):
         change(edit_order(order.pk, act), theirs, act)
     else:
-        yield f"The web shop changed the {part} to {theirs}. Our own edit stands."
+        yield f"The web shop changed the {_NAMES.get(part, part)} to {theirs}. Our own edit stands."
 
 
 def _readable(parse: Callable[[object], object], values: Sequence[object]) -> Iterator[object]:
@@ -206,7 +192,8 @@ def _sync_models(
     """Returns the machines that were taken off. One that has been started waits for its call."""
     before, after = (Counter(item["machine"] for item in items) for items in (previous, latest))
     if before == after:
-        _sync_workloads_and_prices(order, previous, latest, act)
+        _sync_workloads(order, previous, latest, act)
+        _sync_prices(records.order(order.pk), previous, latest, act)
         return []
     event_log.record(act, order, Event.Kind.WEB_SHOP, "The machines were changed in the web shop.")
     # A change that staff have already made here is not made twice.
@@ -221,23 +208,35 @@ def _sync_models(
     order = records.order(order.pk)
     surplus = list(_surplus(order, (before - after) & (ours - after), latest))
     _cancel_or_call(order, surplus, "Taken off the order in the web shop", act)
+    _sync_prices(records.order(order.pk), previous, latest, act)
     return surplus
 
 
-def _sync_workloads_and_prices(
-    order: Order, previous: list[Request], latest: list[Request], act: Act
-) -> None:
+def _sync_workloads(order: Order, previous: list[Request], latest: list[Request], act: Act) -> None:
     """For an order that has the same machines as before."""
     live = records.uncancelled_items(order)
     if len(live) != len(previous):
         return
     for item, old, new in zip(live, previous, latest, strict=True):
-        if item.machine.slug == old["machine"] == new["machine"] and records.is_in_shop(item):
-            if item.sizing.workload == old["workload"] != new["workload"]:
-                workload = Workload.from_dict(new["workload"])
-                machine_changes.change_workload(edit_item(item.pk, act), workload, act)
-            if str(item.price) == old.get("price") != new.get("price"):
-                machine_changes.change_price(edit_item(item.pk, act), _draft(new).price, act)
+        is_same = item.machine.slug == old["machine"] == new["machine"] and records.is_in_shop(item)
+        if is_same and item.sizing.workload == old["workload"] != new["workload"]:
+            workload = Workload.from_dict(new["workload"])
+            machine_changes.change_workload(edit_item(item.pk, act), workload, act)
+
+
+def _sync_prices(order: Order, previous: list[Request], latest: list[Request], act: Act) -> None:
+    """A price that staff have changed stays."""
+    was, wanted = ([(i["machine"], i.get("price")) for i in each] for each in (previous, latest))
+    outdated = []
+    for item in records.uncancelled_items(order):
+        if (ours := (item.machine.slug, str(item.price))) in wanted:
+            wanted.remove(ours)
+        elif ours in was and records.is_in_shop(item):
+            outdated.append(item)
+    for item in outdated:
+        if new := next((each for each in wanted if each[0] == item.machine.slug and each[1]), None):
+            wanted.remove(new)
+            machine_changes.change_price(edit_item(item.pk, act), parse_price(new[1]), act)
 
 
 def _draft(item: Request) -> ItemDraft:

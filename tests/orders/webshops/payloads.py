@@ -5,6 +5,7 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from zlib import crc32
 
 WORKLOAD = {"Model": "Llama-3.1-8B", "Task": "Inference", "Sequence length": "8192"}
 SHOPIFY_ID, WOOCOMMERCE_ID = 5_610_427_735_118_004_233, 4410
@@ -26,6 +27,15 @@ def line(sku="cobalt", quantity=1, properties=WORKLOAD, *, each=4200, title="", 
     return Goods(sku, quantity, properties, Decimal(each), title or f"Product {sku}", fields)
 
 
+def _numbered(lines):
+    """A line keeps its id for as long as it is on the order, and a new product is a new line."""
+    skus = [goods.sku or goods.title for goods in lines]
+    return [
+        (goods, crc32(sku.encode()) % 10_000 * 100 + skus[:n].count(sku))
+        for n, (goods, sku) in enumerate(zip(lines, skus, strict=True))
+    ]
+
+
 def _nulls(names):
     return dict.fromkeys(names.split())
 
@@ -38,6 +48,11 @@ def _money(**amounts):
         fields[name] = pounds["amount"]
         fields[f"{name}_set"] = {"shop_money": pounds, "presentment_money": pounds}
     return fields
+
+
+def _shopify_vat(gross):
+    vat = _money(price=Decimal(_plus_vat(gross)["total_tax"]))
+    return [{"title": "GB VAT", "rate": 0.2, "channel_liable": False, **vat}] if gross else []
 
 
 def _shopify_address(street, postcode):
@@ -106,7 +121,7 @@ def shopify_line(goods, number=0):
         "taxable": True,
         "variant_inventory_management": "shopify",
         "attributed_staffs": [{"id": "gid://shopify/StaffMember/1", "quantity": 1}],
-        "tax_lines": [],
+        "tax_lines": _shopify_vat(goods.price * goods.quantity),
         "duties": [],
         "discount_allocations": [],
         **goods.fields,
@@ -121,7 +136,7 @@ def shopify_shipping(title="Standard", price=0, **fields):
         "source": "shopify",
         "is_removed": False,
         **_money(price=price, discounted_price=price),
-        "tax_lines": [],
+        "tax_lines": _shopify_vat(price),
         "discount_allocations": [],
         **_nulls("carrier_identifier phone requested_fulfillment_service_id"),
         **fields,
@@ -132,9 +147,11 @@ def shopify(
     state="paid", minute=0, *, lines=None, street="1 High Street", postcode="LS1 4AP", **more
 ):
     at, lines = f"2027-03-01T04:{minute:02}:00-05:00", lines or [line()]
+    delivery = more.get("shipping_lines", [])
     total = sum(goods.price * goods.quantity for goods in lines)
+    total += sum(Decimal(each["price"]) for each in delivery)
+    vat = Decimal(_plus_vat(total)["total_tax"])
     totals = "subtotal_price total_price total_line_items_price current_subtotal_price"
-    zeros = "total_discounts total_tax current_total_discounts current_total_tax"
     return {
         "id": SHOPIFY_ID,
         "admin_graphql_api_id": f"gid://shopify/Order/{SHOPIFY_ID}",
@@ -150,7 +167,8 @@ def shopify(
         "financial_status": "paid" if state == "cancelled" else state,
         **dict.fromkeys(["currency", "presentment_currency"], "GBP"),
         **_money(**dict.fromkeys([*totals.split(), "current_total_price"], total)),
-        **_money(**dict.fromkeys(zeros.split(), 0)),
+        **_money(total_tax=vat, current_total_tax=vat),
+        **_money(total_discounts=0, current_total_discounts=0),
         "total_shipping_price_set": _money(price=0)["price_set"],
         "total_outstanding": "0.00",
         "total_tip_received": "0.00",
@@ -170,7 +188,7 @@ def shopify(
         "customer": _shopify_customer(street, postcode),
         "billing_address": _shopify_address(street, postcode),
         "shipping_address": _shopify_address(street, postcode),
-        "line_items": [shopify_line(goods, n) for n, goods in enumerate(lines)],
+        "line_items": [shopify_line(*each) for each in _numbered(lines)],
         "shipping_lines": [shopify_shipping()],
         **{name: [] for name in ("discount_codes", "discount_applications", "note_attributes")},
         **{name: [] for name in ("tax_lines", "fulfillments", "refunds")},
@@ -184,6 +202,24 @@ def shopify(
         ),
         **more,
     }
+
+
+def shopify_refund(amount, number=1, minute=30):
+    """Of money alone. The fields are those of the Refund resource in Shopify's REST reference."""
+    at = f"2027-03-01T04:{minute:02}:00-05:00"
+    paid_back = {"kind": "refund", "status": "success", "currency": "GBP", "gateway": "bogus"}
+    return {
+        "id": 9300 + number,
+        "order_id": SHOPIFY_ID,
+        **dict.fromkeys(["created_at", "processed_at"], at),
+        "refund_line_items": [],
+        "order_adjustments": [{"kind": "refund_discrepancy", "amount": f"{-amount:.2f}"}],
+        "transactions": [{"id": 9400 + number, "amount": f"{amount:.2f}", **paid_back}],
+    }
+
+
+def woocommerce_refund(amount, number=1):
+    return {"id": 4500 + number, "reason": "", "total": f"{-amount:.2f}"}
 
 
 def _plus_vat(gross):
@@ -232,7 +268,9 @@ def woocommerce(
     state="paid", minute=0, *, lines=None, street="1 High Street", postcode="LS1 4AP", **more
 ):
     lines = lines or [line()]
+    charges = [*more.get("shipping_lines", []), *more.get("fee_lines", [])]
     total = sum(goods.price * goods.quantity for goods in lines)
+    total += sum(Decimal(each["total"]) + Decimal(each["total_tax"]) for each in charges)
     vat = _plus_vat(total)["total_tax"]
     place = "first_name last_name company address_1 address_2 city state postcode country"
     empty = dict.fromkeys(place.split(), "")
@@ -273,7 +311,7 @@ def woocommerce(
         "payment_method_title": "Card",
         "transaction_id": "",
         "meta_data": [{"id": 870, "key": "is_vat_exempt", "value": "no"}],
-        "line_items": [woocommerce_line(goods, n) for n, goods in enumerate(lines)],
+        "line_items": [woocommerce_line(*each) for each in _numbered(lines)],
         "tax_lines": [
             {"id": 540, "rate_id": 1, "rate_code": "GB-VAT-1", "label": "VAT", "compound": False}
             | {"tax_total": vat, "shipping_tax_total": "0.00", "meta_data": []}
@@ -296,3 +334,4 @@ def woocommerce_error(code="woocommerce_rest_cannot_view", status=401):
 
 PAYLOADS = {"shopify": shopify, "woocommerce": woocommerce}
 SHIPPING = {"shopify": shopify_shipping, "woocommerce": woocommerce_shipping}
+REFUND = {"shopify": shopify_refund, "woocommerce": woocommerce_refund}

@@ -40,11 +40,11 @@ def test_extras_reach_the_machines_at_the_price_paid_and_other_goods_the_parcel(
     web.sends(lines=lines)
     order = Order.objects.get()
     assert (fitted(), held()) == ([["SSD-4TB", "UBUNTU"]] * 2, "")
-    assert totals(order)[2] == "9360.00"
+    assert totals(order)[2] == "9600.00"
     note = words(owner.get(f"/admin/print/{builds_of(order)[0].pk}/packing-note/"))
     assert "Also on this order 1 x Product mat (mat)" in note
     assert "nvme" not in order.notes + order.other_goods
-    assert "Total" not in messages("confirmed")[0].body
+    assert "9,600.00" in messages("confirmed")[0].body
 
 
 def test_a_buyer_cannot_write_goods_onto_the_packing_note(web):
@@ -175,7 +175,7 @@ def test_a_new_price_for_an_extra_is_followed(web):
     web.sends(lines=[line(), goods("nvme")])
     web.sends(minute=1, lines=[line(), line("nvme", 1, {}, each=100)])
     order = Order.objects.get()
-    assert (totals(order)[2], order.is_out_of_balance) == ("4300.00", False)
+    assert (totals(order)[2], order.balance) == ("4300.00", -140)
 
 
 def test_a_machine_that_is_mapped_later_puts_the_extras_in_doubt(shop, web):

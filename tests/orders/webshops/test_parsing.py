@@ -1,13 +1,16 @@
 import json
+from decimal import Decimal
 
 import pytest
 
 from orders import webshops
+from orders.webshops.charges import charges_of
 from orders.webshops.request_builder import RequestBuilder
-from orders.webshops.snapshots import Payment
+from orders.webshops.snapshots import Payment, money_moved
 from sizing.product_options import read_product_options
 from tests.orders.webshops.payloads import (
     PAYLOADS,
+    REFUND,
     SHIPPING,
     line,
     shopify,
@@ -42,6 +45,8 @@ def test_both_shops_give_the_same_request(payload):
             "organisation": "",
         },
         "address": {"line1": "1 High Street", "line2": "", "town": "Leeds", "postcode": "LS1 4AP"},
+        "billing": {"name": "Test Buyer", "line1": "1 High Street", "line2": ""}
+        | {"town": "Leeds", "postcode": "LS1 4AP"},
         "delivery": {"method": "courier"},
         "items": [{"machine": "cobalt", "workload": workload, "price": "4200.00"}] * 2,
         "other_goods": "1 x Product mat (mat)",
@@ -101,10 +106,6 @@ def test_one_bad_answer_leaves_the_workload_undeclared_and_is_noted():
     assert "Model size: huge" in read["notes"]
 
 
-def test_a_partial_refund_in_woocommerce_is_noted():
-    assert "4,200.00" in request(woocommerce(refunds=[{"total": "-4200.00"}]))["notes"]
-
-
 @pytest.mark.parametrize("payload", PAYLOADS.values())
 @pytest.mark.parametrize("junk", [None, "", 7, True, [], [None], {}, "\0\ud800", 1e999])
 def test_junk_in_any_field_is_read_or_refused_but_never_crashes(payload, junk):
@@ -115,11 +116,14 @@ def test_junk_in_any_field_is_read_or_refused_but_never_crashes(payload, junk):
         damaged += [payload() | {part: [sound | {name: junk}]} for name in sound]
     option, fee = woocommerce_option("pa_task", "full"), woocommerce_fee("Discount", -60)
     damaged += [payload(lines=[line(meta_data=[option | {name: junk}])]) for name in option]
-    damaged += [payload(fee_lines=[fee | {name: junk}]) for name in fee]
+    damaged += [payload() | {"fee_lines": [fee | {name: junk}]} for name in fee]
+    refund = REFUND[source](100)
+    damaged += [payload() | {"refunds": [refund | {name: junk}]} for name in refund]
     refusals = set()
     for each in damaged:
         try:
-            READER.request(webshops.read(source, "", json.dumps(each)))
+            READER.request(snapshot := webshops.read(source, "", json.dumps(each)))
+            charges_of(snapshot, READER.is_built, Decimal(20)), money_moved([snapshot])
         except ValueError as error:
             refusals.add(str(error))
     assert all("order id" in why or "not a count" in why for why in refusals)

@@ -6,6 +6,7 @@ import pytest
 
 from builds.models import Build
 from cobaltshop.selectors import search
+from cobaltshop.selectors.bills import bill_of
 from cobaltshop.workflows.webshops import dismiss
 from orders.models import Order, Webhook
 from tests.orders.webshops.payloads import shopify, woocommerce, woocommerce_fee
@@ -85,3 +86,27 @@ def paths(value, prefix=""):
 )
 def test_the_made_up_payloads_have_every_field_of_a_real_one(name, made_up):
     assert paths(json.loads(body_of(name))) - paths(made_up) == set()
+
+
+def figures():
+    order = Order.objects.get()
+    return order.status, order.total, bill_of(order).totals.vat, order.paid_amount, order.balance
+
+
+def test_a_changed_sku_cancels_nothing():
+    send("woo-sku-before"), send("woo-sku-after")
+    assert figures() == ("confirmed", 4800, 800, 4800, 0)
+    assert (Build.objects.open().count(), Webhook.objects.held().count()) == (1, 0)
+
+
+def test_an_order_without_vat_has_none():
+    send("shopify-no-vat")
+    assert figures() == ("confirmed", 3500, 0, 3500, 0)
+
+
+def test_delivery_is_charged_and_a_refund_of_money_keeps_the_machine():
+    send("shopify-delivery-charge")
+    assert figures() == ("confirmed", 4860, 810, 4860, 0)
+    send("shopify-delivery-charge-then-refund")
+    assert figures() == ("confirmed", 4860, 810, 4360, 0)
+    assert Build.objects.open().count() == 1

@@ -14,6 +14,7 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows import orders, webshops
 from harness.samples import order_body
 from orders.models import Order, Sku, Webhook
+from orders.queries.webshop_orders import unknown_lines_of
 from tests.orders.webshops.payloads import line
 from tests.support.forms import press
 from tests.support.pages import words
@@ -226,14 +227,14 @@ def test_the_buyer_gets_a_confirmation_with_every_machine(web, shop, mail, map_s
     assert (first.count("Cobalt Max"), second.count("Cobalt Max")) == (0, 2)
 
 
-def test_a_line_that_staff_settled_is_raised_again_only_for_more_of_it(web, shop, map_sku):
+def test_a_line_that_staff_settled_keeps_its_meaning(web, shop):
     web.sends(lines=basket(1), postcode="LS1")
     both = order_body({"machine": "cobalt"}, {"machine": "cobalt-max"})
-    webshops.correct(Webhook.objects.get().pk, shop.act, order=both)
+    [unknown] = unknown_lines_of(webhook := Webhook.objects.get())
+    webshops.correct(webhook.pk, shop.act, order=both, lines={unknown.key: "cobalt-max"})
     web.sends("paid", 1, lines=basket(1), postcode="LS1")
     assert reasons() == ""
     web.sends("paid", 2, lines=basket(2), postcode="LS1")
-    map_sku()
     assert built() == ["cobalt", "cobalt-max", "cobalt-max"]
 
 

@@ -1,12 +1,15 @@
 """Dispatches, as each web shop comes to show them."""
 
+from decimal import Decimal
+
 import pytest
 
 from builds.stages import Stage
-from cobaltshop.workflows import building, calls, dispatching, orders, returns
+from cobaltshop.workflows import building, calls, dispatching, orders, placing, returns
 from harness.fake_shopify import FakeShopify
 from harness.fake_woocommerce import FakeWooCommerce
 from notifications.models import Call
+from orders.drafts import ItemDraft
 from orders.models import Order, Webhook
 from shipping.models import WriteBack
 from tests.orders.webshops.payloads import (
@@ -64,7 +67,29 @@ def test_a_dispatch_a_correction_and_an_undo_are_each_written_back(shop, fake, p
     dispatching.dispatch_order(first.order.pk, shop.act, carrier="dpd", tracking_numbers=[ONE])
     assert shown(shop, fake) == [(2, [ONE])]
     building.undo(second.pk, shop.act, **WHY)
-    assert (shown(shop, fake), fake.emails) == ([(1, [ONE])], [])
+    assert shown(shop, fake) == [(1, [ONE])]
+    assert set(fake.emails) <= {"Completed order"}
+
+
+def test_a_machine_that_staff_added_is_not_written_back(shop, fake, packed):
+    order = packed[0].order
+    placing.add_machines(order.pk, shop.act, items=[ItemDraft("cobalt-max", price=Decimal(0))])
+    shop.cards(1)
+    added = shop.advance(builds_of(fresh(order))[-1], Stage.READY)
+    dispatch(shop, added, TWO)
+    assert shown(shop, fake) == []
+    dispatching.dispatch_order(order.pk, shop.act, carrier="dpd", tracking_numbers=[ONE])
+    assert shown(shop, fake) == [(2, [ONE])]
+    assert not WriteBack.objects.exclude(reason="").exists()
+
+
+def test_a_line_whose_sku_has_changed_is_still_written_back(shop, web, fake):
+    fake.add_order(web.payload(lines=[line("renamed", id=7)]))
+    web.sends(lines=[line(id=7)])
+    shop.cards(1)
+    dispatch(shop, shop.advance(builds_of(Order.objects.get())[0], Stage.READY), ONE)
+    shop.sweep("write_backs")
+    assert fake.fulfilments(int(Order.objects.get().external_id))[0].lines == {"renamed": 1}
 
 
 @pytest.mark.parametrize("trouble", ["drop", "hang up", "502", "html", "throttle", (503, "<html>")])
