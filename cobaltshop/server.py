@@ -11,7 +11,8 @@ from typing import Any
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
-from waitress.task import ThreadedTaskDispatcher
+from waitress.task import ErrorTask, ThreadedTaskDispatcher
+from waitress.utilities import RequestEntityTooLarge
 
 MAX_REQUEST_BYTES = 30_000_000
 MAX_CONNECTIONS = 500
@@ -29,10 +30,18 @@ _POSTS_THAT_READ = ("/sizing/", "/api/v1/sizing/")
 _REPORTS = ("/hooks/shopify", "/hooks/woocommerce", "/api/v1/bench/report/")
 
 
+class Refusal(ErrorTask):
+    def execute(self) -> None:
+        if isinstance(error := getattr(self.request, "error", None), RequestEntityTooLarge):
+            error.body = "Nothing was stored. The shop takes files of up to 20 MB."
+        super().execute()
+
+
 class Connection(HTTPChannel):
     """Counts a request that trickles in as one that has stopped."""
 
     began_at, bytes_so_far = 0.0, 0
+    error_task_class = Refusal
 
     def received(self, data: bytes) -> bool:
         if self.request is None:

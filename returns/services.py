@@ -32,7 +32,7 @@ def update(record: Return | Claim, **fields: object) -> None:
 
 
 def open_claim(card: Card, now: datetime) -> Claim:
-    supplier = card.delivery.supplier if card.delivery else ""
+    supplier = card.supplier
     return Claim.objects.create(card=card, supplier=supplier, sent_at=now)
 
 

@@ -5,10 +5,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 
-from cobaltshop.import_export.columns import SHIPPED
+from cobaltshop.import_export.columns import SHIPPED, with_vat, without_vat
 from cobaltshop.import_export.progress import ProgressReader, doubt_crosses, parse_card_serial
+from orders.pricing import Terms
 from stock.serials import looks_like_product_barcode
+from workshop.models import Workshop
+from workshop.money import pounds
 from workshop.sheets import cells
 from workshop.sheets.grids import Progress
 from workshop.sheets.questions import Columns, Questions, Vocabulary
@@ -21,7 +25,9 @@ from workshop.sheets.tables import (
     normalise,
     read_sheet,
 )
+from workshop.text import clean_line
 
+_COST = "cost, unit cost, cost each, cost price, purchase price, price paid, price"
 CARDS = Columns(
     Layout(
         {
@@ -32,6 +38,10 @@ CARDS = Columns(
             "installed in, allocated to, sold to, customer order, customer",
             "shipped": f"{SHIPPED}, sold, date sold, used, fitted",
             "faulty": "faulty, dead, doa, returned",
+            "supplier": "supplier, bought from, purchased from, vendor, seller, sold by, from",
+            "cost": _COST,
+            "net_cost": without_vat(f"{_COST}, "),
+            "gross_cost": with_vat(f"{_COST}, "),
         },
         key_fields=("serial",),
         required=(("serial",),),
@@ -43,13 +53,15 @@ CARDS = Columns(
         "order": "The order that it was used in",
         "shipped": "Gone: yes, no or a date",
         "faulty": "Faulty: yes, no or a date",
+        "supplier": "Supplier",
+        "cost": "Cost",
+        "net_cost": "Cost, before VAT",
+        "gross_cost": "Cost, with VAT",
     },
-    re.compile(
+    {
         r"\b(used|sold(?! by)|shipped|d[ie]spatched|gone|fitted|installed|built|allocated|"
-        r"faulty|rma|status)\b",
-        re.I,
-    ),
-    "It may show that a card is not on the shelf.",
+        r"faulty|rma|status)\b": "It may show that a card is not on the shelf."
+    },
 )
 _STATUSES = Vocabulary(
     {
@@ -78,6 +90,13 @@ class SheetCard:
     # The sheet's own number for the order that it is in, or is kept for.
     order: str = ""
     has_left: bool = False
+    # Before VAT.
+    cost: Decimal | None = None
+    supplier: str = ""
+
+    def __str__(self) -> str:
+        cost = "" if self.cost is None else f"{pounds(self.cost)} before VAT"
+        return " · ".join(filter(None, [self.serial, cost, self.supplier]))
 
 
 def read_cards(
@@ -86,11 +105,11 @@ def read_cards(
     issues, layout = questions.issues, CARDS.layout.also(questions.answers.columns)
     sheet = read_sheet(data, [layout], read_options, issues, progress)
     reader = ProgressReader(questions, now, month_first=read_options.month_first)
-    found: dict[str, SheetCard] = {}
+    found, vat_rate = dict[str, SheetCard](), Workshop.current().vat_rate
     columns = questions.columns(sheet, CARDS, _guesses(sheet))
     doubtful = _rows_noted_as_gone(sheet, set(columns.values()))
     for row in sheet.rows(issues, columns):
-        card = _card(row, reader)
+        card = _card(row, reader, vat_rate)
         if card and card.is_on_shelf and row.number in doubtful:
             why = "Left out, as a note suggests that it is faulty or gone. If not, use Goods in"
             issues.warn(why, row.number)
@@ -125,7 +144,7 @@ def _rows_noted_as_gone(sheet: Sheet, read: set[int]) -> set[int]:
     }
 
 
-def _card(row: Row, reader: ProgressReader) -> SheetCard | None:
+def _card(row: Row, reader: ProgressReader, vat_rate: Decimal) -> SheetCard | None:
     issues, status = reader.issues, reader.questions.meaning(row, "status", _STATUSES)
     order = issues.read(row, "order", _order) or ""
     has_left = reader.has_happened(row, "shipped")
@@ -140,7 +159,22 @@ def _card(row: Row, reader: ProgressReader) -> SheetCard | None:
         if not is_on_shelf:
             issues.warn(NOT_ON_SHELF, row.number)
         return None
-    return SheetCard(row.number, serial, is_on_shelf, order, has_left)
+    cost = _cost(row, reader.questions, heard, vat_rate)
+    supplier = heard.read(row, "supplier", lambda cell: clean_line(cells.parse_line(cell), 100))
+    return SheetCard(row.number, serial, is_on_shelf, order, has_left, cost, supplier or "")
+
+
+def _cost(row: Row, questions: Questions, heard: ImportIssues, rate: Decimal) -> Decimal | None:
+    for name, has_vat in {"net_cost": False, "gross_cost": True, "cost": None}.items():
+        if (amount := heard.read(row, name, cells.parse_amount)) is None:
+            continue
+        said = cells.says_vat_is_included(row.cells[name])
+        if said is None and has_vat is None:
+            choices = {"net": "It is before VAT", "gross": "It includes VAT"}
+            doubt = "does not say whether it includes VAT"
+            said = questions.reading(row, name, doubt, choices, "net") == "gross"
+        return Terms(rate, rate).net(amount) if (has_vat if said is None else said) else amount
+    return None
 
 
 def _order(cell: str) -> str:

@@ -10,10 +10,20 @@ from workshop.sheets.questions import Vocabulary
 from workshop.sheets.tables import normalise
 
 NOT_A_MACHINE = "(none)"
+COUNT = re.compile(r"\b\d\d? ?[x\u00d7] ", re.IGNORECASE)
+_COUNTED = [
+    re.compile(r"(?P<count>[1-9]\d?) ?(?:[x\u00d7*] ?|off | )(?P<name>\D.*)", re.IGNORECASE),
+    re.compile(r"(?P<name>.+?) \(?[x\u00d7*] ?(?P<count>[1-9]\d?)\)?", re.IGNORECASE),
+]
+
+
+def without_count(cell: str) -> tuple[str, int | None]:
+    found = next(filter(None, (form.fullmatch(cell[:200]) for form in _COUNTED)), None)
+    return (found["name"], int(found["count"])) if found else (cell, None)
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+\d*|\d+", text.casefold()))
+    return set(re.findall(r"[^\W\d_]+\d*|\d+|\+", text.casefold()))
 
 
 class Catalogue:
@@ -31,7 +41,7 @@ class Catalogue:
         for word, slug in [*self.names.items(), *self.skus.items()]:
             words[slug or NOT_A_MACHINE].append(normalise(word))
         return Vocabulary(
-            meanings | {NOT_A_MACHINE: "Not a machine, so leave the row out"},
+            meanings | {NOT_A_MACHINE: "Not a machine"},
             {slug: ",".join(spellings) for slug, spellings in words.items()},
             self.guess,
         )

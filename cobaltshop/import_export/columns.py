@@ -1,6 +1,6 @@
 """The columns of an order sheet, and the headings that are accepted for each."""
 
-import re
+from dataclasses import replace
 
 from sizing.workload import FIELDS
 from workshop.sheets.questions import Columns
@@ -14,6 +14,26 @@ SHIPPED = (
     "despatched on, despatch date, sent, date sent, sent on, sent out, fulfilled, completed, "
     "complete, date completed, done, finished, shipping status, delivery status, fulfilment status"
 )
+
+
+def with_vat(headings: str) -> str:
+    return _qualified(
+        headings, "inc vat, incl vat, including vat, with vat, inclusive of vat, gross"
+    )
+
+
+def without_vat(headings: str) -> str:
+    ways = "ex vat, exc vat, excl vat, excluding vat, before vat, without vat, net of vat, net"
+    return _qualified(headings, ways)
+
+
+def _qualified(headings: str, ways: str) -> str:
+    return ",".join(f"{h} {w},{w} {h}" for h in headings.split(",") for w in ways.split(","))
+
+
+_PRICE = "price, unit price, price each, agreed price, sale price, selling price"
+_TOTAL = "total, order total, grand total, total price, order value, invoice total"
+_CARRIAGE = "carriage, delivery charge, shipping charge"
 _ALIASES = {
     "reference": "reference, order reference, order ref, ref, order number, order no, order id, "
     "our ref, order, job number, job no",
@@ -50,8 +70,14 @@ _ALIASES = {
     "country": "country, country code, shipping country",
     "machine": "machine, machine type, workstation, product, product name, sku, item, system",
     "quantity": "quantity, qty, units, machines, number of machines",
-    "price": "price, unit price, price each, price gbp, agreed price, price inc vat",
-    "total": "total, line total, total price, total inc vat",
+    "price": f"{with_vat(_PRICE)}, {_PRICE}, price gbp",
+    "net_price": without_vat(_PRICE),
+    "total": f"{with_vat(f'{_TOTAL}, amount, value, ')}, {_TOTAL}",
+    "net_total": without_vat(f"{_TOTAL}, line total, amount, value, "),
+    "line_total": f"line total, {with_vat('line total')}",
+    "vat": "vat, vat amount, vat charged, vat 20%, vat at 20%, total vat, tax",
+    "carriage": f"{_CARRIAGE}, {with_vat(_CARRIAGE)}",
+    "discount": "discount, discount amount",
     **{name: name for name in FIELDS},
     "model": "model, model name, llm, ai model",
     "params_b": "params_b, params, parameters, parameters b, params bn, params billions, "
@@ -94,8 +120,13 @@ _LABELS = {
     "name": "Customer's name",
     "line1": "Address",
     "line2": "Address, second line",
-    "price": "Price of each machine",
-    "total": "Price of all the row's machines",
+    "price": "Price of each machine, with VAT",
+    "net_price": "Price of each machine, before VAT",
+    "total": "Total, with VAT",
+    "net_total": "Total, before VAT",
+    "line_total": "Price of all the row's machines, with VAT",
+    "vat": "VAT, in pounds",
+    "carriage": "Charge for delivery",
     "model": "AI model that they will run",
     "params_b": "AI model's size, in billions",
     "task": "What it is for",
@@ -108,12 +139,23 @@ _LABELS = {
 ORDERS = Columns(
     _LAYOUT,
     {name: _LABELS.get(name, name.replace("_", " ").capitalize()) for name in _ALIASES},
-    re.compile(
+    {
         rf"^(?!.*(({PAPERWORK})s? sent|method|terms)).*((shipping|delivery) date|"
         r"shipped|d[ie]spatch|\bsent\b|delivered|collected|fulfil|complete|\bdone\b|finished|"
         r"\bbuilt\b|\bclosed\b|\bgone\b|cancel|refund|paid|payment|\bow(ed|ing|es)\b|balance|"
-        r"outstanding|deposit|status|\bstage\b|progress|tracking)",
-        re.IGNORECASE,
-    ),
-    "It may show that work is finished or unpaid.",
+        r"outstanding|deposit|status|\bstage\b|progress|tracking)": (
+            "It may show that work is finished or unpaid."
+        )
+    },
+)
+PRICES = ("price", "net_price", "total", "net_total", "line_total")
+# For a sheet in which no price has been found, so that the catalogue's is not used in silence.
+UNPRICED_ORDERS = replace(
+    ORDERS,
+    important={
+        **ORDERS.important,
+        r"price|total|amount|value|cost|charge|sold for|£|\b(net|gross|gbp)\b": (
+            "It may be what the customer was charged."
+        ),
+    },
 )

@@ -167,7 +167,7 @@ CARDS = Export(
     _cards,
     {
         **_field_columns("serial", "status", "received_at"),
-        "supplier": lambda card: card.delivery and card.delivery.supplier,
+        "supplier": attrgetter("supplier"),
         "build": lambda card: card.item and str(card.item),
         **_field_columns("uuid", "fault", "cost", "is_used"),
     },

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
+from itertools import islice
 from typing import Any, TypeVar
 
 from django.db.models import Exists, OuterRef
@@ -83,9 +85,6 @@ def _people_in(arrival: Arrival) -> set[str]:
 class _Unclaimed:
     """The orders that came from rows with no reference, and that no row of this sheet matches."""
 
-    # One person with more than this is a dealer, whose rows cannot be told apart by likeness.
-    MOST_COMPARED = 50
-
     def __init__(self, claimed: set[int], unknown: Sequence[SheetOrder]) -> None:
         wanted = {key for entry in unknown for key in _people_in(entry.arrival)}
         unnumbered = Order.objects.filter(source=SOURCE, external_id__startswith=UNNUMBERED)
@@ -95,21 +94,40 @@ class _Unclaimed:
         placed = Event.objects.filter(
             order=OuterRef("pk"), kind=Event.Kind.PLACED, at=OuterRef("placed_at")
         )
-        self.by_person: dict[str, dict[int, Order]] = defaultdict(dict)
+        self.alike: dict[object, dict[int, Order]] = defaultdict(dict)
         for batch in batches(ids):
             for order in records.orders().filter(pk__in=batch).annotate(is_undated=Exists(placed)):
-                for person in _people(order.name, order.email, order.phone):
-                    self.by_person[person][order.pk] = order
+                for key in _keys_of(order):
+                    self.alike[key][order.pk] = order
 
     def claim(self, order: Order) -> None:
-        for person in _people(order.name, order.email, order.phone):
-            del self.by_person[person][order.pk]
+        for key in _keys_of(order):
+            del self.alike[key][order.pk]
 
     def most_like(self, arrival: Arrival) -> Order | None:
-        theirs = (self.by_person.get(person, {}) for person in sorted(_people_in(arrival)))
-        orders = [o for found in theirs if len(found) <= self.MOST_COMPARED for o in found.values()]
-        near = [order for order in orders if _is_near(arrival, order)]
+        draft, day = arrival.draft, arrival.placed_at and local_date(arrival.placed_at)
+        facts = day, sorted(i.machine for i in draft.items), draft.po_number, draft.address.postcode
+        found = (self.alike.get(key, {}) for key in _keys(_people_in(arrival), *facts))
+        # A dealer has too many to compare each with each, but the likest share a narrow key.
+        orders = {
+            pk: each[pk] for each in found for pk in islice(each, 3 if len(each) > 50 else 50)
+        }
+        near = [order for order in orders.values() if _is_near(arrival, order)]
         return min(near, key=lambda o: (len(_conflicts(arrival, o)), o.pk), default=None)
+
+
+def _keys(
+    people: set[str], day: date | None, machines: list[str], po_number: str, postcode: str
+) -> list[object]:
+    facts = (day, tuple(machines), po_number, postcode)
+    return [(person, *facts[:n]) for person in people for n in range(len(facts) + 1)]
+
+
+def _keys_of(order: Order) -> list[object]:
+    day = local_date(order.placed_at) if _has_date(order) else None
+    machines = sorted(item.machine.slug for item in records.sold_items(order))
+    people = _people(order.name, order.email, order.phone)
+    return _keys(people, day, machines, order.po_number, order.postcode)
 
 
 def _is_near(arrival: Arrival, order: Order) -> bool:

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from builds.stages import STARTED_NOT_PASSED, Stage
-from cobaltshop.import_export import addresses
-from cobaltshop.import_export.catalogue import NOT_A_MACHINE, Catalogue
+from cobaltshop.import_export import addresses, shopify
+from cobaltshop.import_export.catalogue import COUNT, NOT_A_MACHINE, Catalogue, without_count
+from cobaltshop.import_export.columns import ORDERS
 from cobaltshop.import_export.options import ImportOptions
+from cobaltshop.import_export.paid import read_paid
+from cobaltshop.import_export.prices import PriceReader, SheetLine
 from cobaltshop.import_export.progress import (
     BLANK,
     CONFIRMED,
@@ -23,15 +26,17 @@ from cobaltshop.import_export.progress import (
 )
 from cobaltshop.selectors.order_reader import order_reader
 from orders.delivery import COLLECTION, COURIER
-from orders.drafts import Arrival, ItemDraft, OrderDraft
-from orders.limits import MOST_MACHINES
+from orders.drafts import Arrival, ItemDraft
+from orders.limits import MOST_IN_A_LINE, MOST_MACHINES
+from orders.pricing import NOTHING
 from sizing.workload import FIELDS, parse_workload, without_foreign_values
+from workshop.calendar import written
 from workshop.errors import Invalid
 from workshop.models import Workshop
 from workshop.sheets import cells, dates
 from workshop.sheets.grids import BadFile
-from workshop.sheets.questions import NOTES
-from workshop.sheets.tables import Row, normalise
+from workshop.sheets.questions import NOTES, Questions
+from workshop.sheets.tables import ImportIssues, Row, normalise
 
 # The next replan may close a call for every machine in one query, and SQLite allows only 32,766
 # parameters.
@@ -67,7 +72,11 @@ class SheetOrder:
     paid: bool = False
     # One for each of the draft's items.
     machines: Sequence[SheetMachine] = ()
-    part_paid: Decimal | None = None
+    total: Decimal | None = None
+    # Only if it is not the total.
+    paid_amount: Decimal | None = None
+    # What a web shop paid back afterwards.
+    refunded: Decimal | None = None
     # It is finished, and is read only to be compared with what is stored. This says how it ended.
     left_out_as: str = ""
 
@@ -95,53 +104,68 @@ class OrderRows:
         self.read_past = order_reader(retired_too=True, needs_contact=False)
         self.parse_datetime = partial(dates.parse_datetime, month_first=progress.month_first)
         self.order_parsers: dict[str, Callable[[str], Any]] = {
-            **dict.fromkeys(["name", "first_name", "last_name", "organisation"], cells.parse_text),
+            **dict.fromkeys(["name", "first_name", "last_name", "organisation"], cells.parse_line),
             **dict.fromkeys(_ADDRESS, cells.parse_text),
+            **{f"bill_{name}": cells.parse_line for name in ("name", *_ADDRESS)},
+            "refunded": cells.parse_amount,
             **dict.fromkeys(["phone", "mobile", "delivery_phone"], _phone),
             **dict.fromkeys(
                 ["confirmed", "advised", "for_collection", "together"], cells.parse_bool
             ),
             "email": lambda cell: cells.parse_value(cell).removeprefix("mailto:"),
             "country": _country,
-            "date": self.parse_datetime,
+            "date": self.date_ordered,
             **dict.fromkeys(["needed_by", "not_before"], self.day),
-            "po_number": cells.parse_identifier,
-            **dict.fromkeys(["shipping_method", "other_goods"], cells.parse_text),
-            **dict.fromkeys(["delivery_contact", "delivery_instructions"], cells.parse_text),
+            "po_number": lambda cell: cells.parse_identifier(cells.parse_line(cell)),
+            **dict.fromkeys(["shipping_method", "delivery_contact"], cells.parse_line),
+            **dict.fromkeys(["other_goods", "delivery_instructions"], cells.parse_text),
         }
         self.workload = dict.fromkeys(FIELDS, cells.parse_value)
-        self.workload |= {"model": cells.parse_text, "params_b": cells.parse_decimal}
+        self.workload |= {"model": cells.parse_line, "params_b": cells.parse_decimal}
+
+    def date_ordered(self, cell: str) -> datetime | None:
+        at = self.parse_datetime(cell)
+        # A day's grace allows for a sheet that was written in another time zone.
+        if at and at > self.progress.now + timedelta(days=1):
+            raise ValueError(
+                f"An order cannot be dated {written(at.date())}, which is still to come."
+            )
+        return at
 
     def day(self, cell: str) -> date | None:
         at = self.parse_datetime(cell)
         return at.date() if at else None
 
     def entry(
-        self, reference: str, rows: Sequence[Row], wanted: Sequence[RowStatus]
+        self, reference: str, statuses: Sequence[RowStatus], wanted: Sequence[RowStatus]
     ) -> SheetOrder | None:
         """Only the `wanted` rows give machines. Returns None if it has none, or cannot be read."""
+        rows, kept = [each.row for each in statuses], {each.row.number: each for each in wanted}
         notes = [note for row in rows for note in self.take_notes(row)]
-        # A Shopify export has one row for the order's details, which is not a machine.
-        if not (lines := [each for each in wanted if self.is_machine(each.row)]):
+        sold = [each.row for each in statuses if each.status != Stage.CANCELLED]
+        # A Shopify export has one row for the order's details, which is not a line of it.
+        goods = [
+            self.line(row, is_left_out=row.number not in kept)
+            for row in sold
+            if row.headings.keys() & {"machine", "goods"}
+        ]
+        if not (built := [line for line in goods if not (line.name or line.is_left_out)]):
             return None
+        lines = [next(each for each in wanted if each.row is line.row) for line in built]
         values, source_rows = self.order_fields(rows)
-        counts = [self.quantity(each.row) for each in lines]
-        self.room -= sum(counts)
+        self.room -= sum(line.count for line in built)
         if self.room < 0:
             raise BadFile(TOO_MANY_MACHINES)
-        item_rows, items, machines = list[Row](), [], []
-        for line, count in zip(lines, counts, strict=True):
-            item_rows += [line.row] * count
-            items += [self.item(line.row, count)] * count
-            machines += self.progress.machines(line, count, values.get("date"))
+        is_exact = self.source == shopify.SOURCE
+        charges = PriceReader(self.questions, sold, goods, self.vat_rate, exact=is_exact).read()
+        item_rows, items, machines = list[Row](), list[dict[str, Any]](), []
+        for line, status in zip(built, lines, strict=True):
+            item_rows += [line.row] * line.count
+            items += self.items(line)
+            machines += self.progress.machines(status, line.count, values.get("date"))
         is_past = all(each.status == Stage.DISPATCHED for each in lines)
-        # A sum that is beside a machine which is left out was paid for that machine.
-        paying = [
-            row
-            for row in rows
-            if any(row is each.row for each in wanted) or not self.progress.has_amount(row)
-        ]
-        payment = self.progress.payment(paying, total := self.total(items))
+        gone, total = [line for line in goods if line.is_left_out], charges.total_with(built)
+        payment, paid_amount = read_paid(self.progress, sold, gone, total)
         if payment == "part":
             notes += [_quoted(row, n) for row in rows for n in ("paid", "owing") if n in row.cells]
         if not is_past:
@@ -159,15 +183,14 @@ class OrderRows:
         confirmed, paid = self.standing(wanted, payment, is_ticked=values.get("confirmed"))
         if not confirmed and any(machine.serial for machine in machines):
             self.issues.warn("Its card is not recorded, as it is not confirmed", rows[0].number)
-        arrival = self.arrival(draft, reference, values.get("date"), machines)
-        part_paid = self.progress.amount_paid(paying, total) if payment == "part" else None
-        return SheetOrder(rows[0].number, arrival, confirmed, paid, machines, part_paid)
-
-    def arrival(
-        self, draft: OrderDraft, reference: str, at: datetime | None, own: Sequence[SheetMachine]
-    ) -> Arrival:
-        at = at or min(filter(None, (machine.left_at for machine in own)), default=None)
-        return Arrival(draft, self.source, reference, draft.digest(), at)
+        at = values.get("date") or min(filter(None, (m.left_at for m in machines)), default=None)
+        arrival = Arrival(
+            draft, self.source, reference, draft.digest(), at, charges=charges.order_fields
+        )
+        # Today's list price is not what an old machine was sold for.
+        total = None if is_past and any(line.amount is None for line in built) else total
+        money = total, paid_amount, values.get("refunded")
+        return SheetOrder(rows[0].number, arrival, confirmed, paid, machines, *money)
 
     def standing(
         self, wanted: Sequence[RowStatus], payment: str | None, *, is_ticked: bool | None
@@ -209,7 +232,7 @@ class OrderRows:
                 del row.cells[name]
 
     def is_free_text(self, name: str, cell: str) -> bool:
-        if name == "total":
+        if name in ("total", "net_total", "vat", "carriage", "discount"):
             return not any(map(str.isdigit, cell)) and cell[0].isalpha()
         if name not in ("needed_by", "not_before", "task") or cell.startswith("#"):
             return False
@@ -219,12 +242,21 @@ class OrderRows:
             return any(map(str.isalpha, cell))
         return False
 
-    def is_machine(self, row: Row) -> bool:
-        if "machine" not in row.headings:
-            return False
-        if is_other := self.slug(row) == NOT_A_MACHINE:
-            self.issues.warn("Left out, as it is not a machine", row.number)
-        return not is_other
+    def line(self, row: Row, *, is_left_out: bool) -> SheetLine:
+        """Nobody need mend a row that is left out."""
+        questions = (
+            Questions(self.questions.answers, ImportIssues()) if is_left_out else self.questions
+        )
+        count = self.quantity(row, questions.issues)
+        slug = questions.meaning(row, "machine", self.catalogue.vocabulary)
+        if slug == NOT_A_MACHINE or "goods" in row.cells:
+            name = " ".join(row.cells["machine" if slug else "goods"].split())
+            if slug and not is_left_out:
+                self.issues.warn("Not built, as it is not a machine", row.number)
+            return SheetLine(row, count, name, is_left_out=is_left_out)
+        machine, skus = self.catalogue.machines.get(slug or ""), _skus(row, questions.issues)
+        extras = sum(filter(None, map(self.catalogue.extra_price, skus)), NOTHING)
+        return SheetLine(row, count, "", machine.price if machine else None, extras, is_left_out)
 
     def slug(self, row: Row) -> str | None:
         return self.questions.meaning(row, "machine", self.catalogue.vocabulary)
@@ -247,16 +279,21 @@ class OrderRows:
                     self.issues.add_cell_problem(row, name, why)
         return values, source_rows
 
-    def quantity(self, row: Row) -> int:
-        return (
-            self.issues.read(row, "quantity", partial(cells.parse_count, most=MOST_MACHINES)) or 1
-        )
-
-    def total(self, items: Sequence[Mapping[str, Any]]) -> Decimal | None:
-        models = (self.catalogue.machines.get(item["machine"]) for item in items)
-        prices = [i["price"] or (m and m.price) for i, m in zip(items, models, strict=True)]
-        prices += [self.catalogue.extra_price(sku) for item in items for sku in item["extras"]]
-        return sum(map(Decimal, prices), Decimal()) if None not in prices else None  # type: ignore[arg-type]
+    def quantity(self, row: Row, issues: ImportIssues) -> int:
+        """Takes any count out of the machine's cell, as in "2 x Cobalt"."""
+        most = MOST_IN_A_LINE if "goods" in row.cells else MOST_MACHINES
+        count = issues.read(row, "quantity", partial(cells.parse_count, most=most))
+        if "machine" not in row.cells or self.catalogue.slug(row.cells["machine"]):
+            return count or 1
+        name, named = without_count(row.cells["machine"])
+        if COUNT.search(name):
+            issues.add_cell_problem(row, "machine", "Put each model on a row of its own.")
+        elif named and count not in (None, named):
+            why = f"This is {named} machines, but {row.headings['quantity']} says {count}."
+            issues.add_cell_problem(row, "machine", why)
+        elif named:
+            row.cells["machine"], row.cells["quantity"] = name, str(named)
+        return named or count or 1
 
     def request_body(
         self, values: Mapping[str, Any], notes: list[str], *, is_past: bool
@@ -275,29 +312,24 @@ class OrderRows:
         return {
             "customer": customer,
             "address": address,
+            "billing": {name: values.get(f"bill_{name}") for name in ("name", *_ADDRESS)},
             "notes": "\n".join(dict.fromkeys(filter(None, notes))),
             "delivery": delivery | {"method": COLLECTION if is_collection else COURIER},
             **{name: values.get(name) for name in _DETAILS},
         }
 
-    def item(self, row: Row, count: int) -> dict[str, Any]:
-        read, price = (
-            partial(self.issues.read, row),
-            partial(cells.parse_price, vat_rate=self.vat_rate),
-        )
+    def items(self, line: SheetLine) -> Iterator[dict[str, Any]]:
+        row, read = line.row, partial(self.issues.read, line.row)
         job = {
             name: read(name, parse) for name, parse in self.workload.items() if name in row.cells
         }
-        each = read("price", price)
-        if not each and (total := read("total", price)):
-            each = f"{Decimal(total) / count:.2f}"
-        return {
+        item = {
             "machine": self.slug(row),
             "workload": without_foreign_values(job),
-            "price": each,
-            "extras": (read("extra_skus", cells.parse_value) or "").replace(",", " ").split(),
+            "extras": _skus(row, self.issues),
             "workshop_note": read("workshop_note", _note),
         }
+        return (item | {"price": None if p is None else str(p)} for p in line.unit_prices)
 
     def report_errors(
         self,
@@ -326,8 +358,13 @@ class OrderRows:
                         row, "town" if "town" in row.headings else "line1", why
                     )
                 case [*_, name]:
-                    name = ours.get(name, name)
-                    self.issues.add_cell_problem(source_rows[name], name, why)
+                    row = source_rows[name := ours.get(name, name)]
+                    heading = row.headings.get(name) or ORDERS.labels.get(name, name)
+                    self.issues.add_problem(why, row.number, heading)
+
+
+def _skus(row: Row, issues: ImportIssues) -> list[str]:
+    return (issues.read(row, "extra_skus", cells.parse_value) or "").replace(",", " ").split()
 
 
 def _phone(cell: str) -> str:

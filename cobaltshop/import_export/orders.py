@@ -11,8 +11,14 @@ from itertools import chain, islice
 
 from builds.stages import Stage
 from cobaltshop.import_export import addresses, shopify
-from cobaltshop.import_export.catalogue import Catalogue
-from cobaltshop.import_export.columns import NEEDED_FOR_A_PAST_SALE, ORDERS, PAPERWORK
+from cobaltshop.import_export.catalogue import Catalogue, without_count
+from cobaltshop.import_export.columns import (
+    NEEDED_FOR_A_PAST_SALE,
+    ORDERS,
+    PAPERWORK,
+    PRICES,
+    UNPRICED_ORDERS,
+)
 from cobaltshop.import_export.options import ImportOptions
 from cobaltshop.import_export.order_rows import MAX_MACHINES, OrderRows, SheetOrder
 from cobaltshop.import_export.progress import (
@@ -36,6 +42,8 @@ from workshop.text import clean_line
 SOURCE = "import"
 # The start of the id that is given to an order with no reference.
 UNNUMBERED = "row-"
+_DELIVERY = re.compile(r"(delivery|shipping|postage|p ?& ?p)( cost| fee| price)?", re.IGNORECASE)
+_SUM = re.compile(r"£? ?\d{1,3}(\.\d\d?)?|free|-", re.IGNORECASE)
 
 
 def read_orders(
@@ -61,7 +69,12 @@ def read_orders(
 
 def _rows(sheet: Sheet, questions: Questions, *, history: bool) -> list[Row]:
     """The town and the postcode need no column of their own if the addresses hold them."""
-    columns = questions.columns(sheet, ORDERS, _guesses(sheet))
+    is_priced = sheet.layout.columns(sheet.headings).keys() & PRICES
+    columns = questions.columns(sheet, ORDERS if is_priced else UNPRICED_ORDERS, _guesses(sheet))
+    if "external_id" in sheet.headings and "total" in columns:
+        # The shop's own export gives each machine's gross, and that is without carriage.
+        columns["line_total"] = columns.pop("total")
+        columns.pop("net_total", None)
     lines = (islice(sheet.values(columns[n]), 50) for n in ("line1", "line2") if n in columns)
     blank = dict.fromkeys(("line2", "town", "postcode"))
     found = [addresses.completed({"line1": text, **blank}) for text in chain(*lines)]
@@ -72,7 +85,7 @@ def _rows(sheet: Sheet, questions: Questions, *, history: bool) -> list[Row]:
 
 
 def _guesses(sheet: Sheet) -> dict[str, int]:
-    """Finds the machine and the status by what their cells hold, if no heading names them."""
+    """Finds a column by what its cells hold, if no heading names it."""
     known, catalogue, guesses = ORDERS.layout.columns(sheet.headings), Catalogue(), {}
     headed = [n for n, heading in enumerate(sheet.headings) if heading]
     if "machine" not in known:
@@ -82,6 +95,10 @@ def _guesses(sheet: Sheet) -> dict[str, int]:
         unread = [n for n in headed if n not in (*known.values(), *guesses.values())]
         unread = [n for n in unread if not re.search(PAPERWORK, sheet.headings[n], re.IGNORECASE)]
         guesses["status"] = _best(sheet, unread, STATUSES)
+    for n in headed if "carriage" not in known else []:
+        is_sums = all(_SUM.fullmatch(cell) for cell in islice(sheet.values(n), 50))
+        if _DELIVERY.fullmatch(sheet.headings[n]) and is_sums and any(sheet.values(n)):
+            guesses["carriage"] = n
     return {name: n for name, n in guesses.items() if n is not None}
 
 
@@ -89,7 +106,7 @@ def _best(sheet: Sheet, columns: Sequence[int], vocabulary: Vocabulary) -> int |
     """The column with the most words that are understood, of those in which half are."""
     counts = {}
     for n in columns:
-        words = list(islice(sheet.values(n), 50))
+        words = [without_count(word)[0] for word in islice(sheet.values(n), 50)]
         count = sum(bool(key(word) in vocabulary.known or vocabulary.guess(word)) for word in words)
         if count and 2 * count >= len(words):
             counts[n] = count
@@ -119,8 +136,10 @@ def _entries(
             if each.status in left_out:
                 questions.issues.warn(f"Left out, as already {each.status}", each.row.number)
         if wanted := [each for each in statuses if each.status not in left_out]:
-            yield from filter(None, [main.entry(reference, rows, wanted)])
-        elif entry := unheard.entry(reference, rows, [RowStatus(row, RECEIVED) for row in rows]):
+            yield from filter(None, [main.entry(reference, statuses, wanted)])
+            continue
+        as_if_open = [RowStatus(row, RECEIVED) for row in rows]
+        if entry := unheard.entry(reference, as_if_open, as_if_open):
             yield replace(entry, left_out_as=statuses[0].status)
 
 

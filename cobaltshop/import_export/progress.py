@@ -158,8 +158,8 @@ class ProgressReader:
         if self._refund(row) is None:
             is_cancelled = self.has_happened(row, "cancelled")
         else:
-            is_cancelled = said is None and self._payment(row) == "no"
-        if is_cancelled or self._payment(row) == "refunded":
+            is_cancelled = said is None and self.payment_in(row) == "no"
+        if is_cancelled or self.payment_in(row) == "refunded":
             return RowStatus(row, Stage.CANCELLED)
         shipped = [name for name in ("shipped", "delivered") if self.has_happened(row, name)]
         if shipped and said != Stage.CANCELLED:
@@ -201,7 +201,8 @@ class ProgressReader:
                 return Decimal(refunded)
         return None
 
-    def _payment(self, row: Row) -> str | Decimal | None:
+    def payment_in(self, row: Row) -> str | Decimal | None:
+        """One of `PAYMENTS`, or an amount."""
         # A lone 1 or 0 is a yes or a no.
         if re.search(r"\d.*\d", row.cells.get("paid", "")):
             with suppress(ValueError):
@@ -210,34 +211,6 @@ class ProgressReader:
         if self._date_in(row, "paid"):
             return "yes" if self.has_happened(row, "paid") else "no"
         return self.questions.meaning(row, "paid", PAYMENTS)
-
-    def payment(self, rows: Sequence[Row], total: Decimal | None) -> str | None:
-        """One of `PAYMENTS`, or BLANK, or None if the sheet has no column for it."""
-        said = [each for row in rows if (each := self._payment(row)) is not None]
-        if amounts := [each for each in said if isinstance(each, Decimal)]:
-            said = [each for each in said if not isinstance(each, Decimal)]
-            said.append("yes" if total and sum(amounts) >= total else "part")
-        if self._owing(rows):
-            return "part"
-        if not said:
-            return BLANK if "paid" in rows[0].headings else None
-        return str(said[0]) if len(set(said)) == 1 else "part"
-
-    def has_amount(self, row: Row) -> bool:
-        return isinstance(self._payment(row), Decimal)
-
-    def amount_paid(self, rows: Sequence[Row], total: Decimal | None) -> Decimal | None:
-        """For an order that is partly paid, if the sheet gives a figure."""
-        paid = sum(
-            (each for each in map(self._payment, rows) if isinstance(each, Decimal)), Decimal()
-        )
-        if not paid and total and (owing := self._owing(rows)):
-            paid = total - owing
-        return paid if paid > 0 else None
-
-    def _owing(self, rows: Sequence[Row]) -> Decimal:
-        amounts = (self.issues.read(row, "owing", cells.parse_pounds) for row in rows)
-        return sum(map(Decimal, filter(None, amounts)), Decimal())
 
     def machines(self, of: RowStatus, count: int, placed_at: datetime | None) -> list[SheetMachine]:
         row = of.row

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from cobaltshop.import_export.cards import SheetCard
 from cobaltshop.import_export.options import ImportOptions
 from cobaltshop.import_export.order_rows import SheetOrder
 from workshop.models import SheetAnswers
@@ -19,7 +20,7 @@ class ImportResult:
     options: ImportOptions
     issues: ImportIssues = field(default_factory=ImportIssues)
     entries: Sequence[SheetOrder] = ()
-    new: Sequence[SheetOrder] | Sequence[str] = ()
+    new: Sequence[SheetOrder] | Sequence[SheetCard] = ()
     known: int = 0
     confirmed: int = 0
     past: int = 0

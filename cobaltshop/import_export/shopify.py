@@ -2,8 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from cobaltshop.import_export.catalogue import Catalogue
+from orders.pricing import NOTHING, share_out
+from orders.webshops.request_builder import billing_of
+from orders.webshops.snapshots import Snapshot
+from workshop.sheets.cells import parse_amount
 from workshop.sheets.tables import ImportIssues, Layout, Row
 
 SOURCE = "shopify"
@@ -24,12 +29,18 @@ _ORDER = {
     "shipping_method": ["Shipping Method"],
     "phone": ["Shipping Phone", "Phone", "Billing Phone"],
 }
-_ITEM = {"quantity": "Lineitem quantity", "price": "Lineitem price"}
+_MONEY = {
+    "carriage": "Shipping",
+    "vat": "Taxes",
+    "refunded": "Refunded Amount",
+    "owing": "Outstanding Balance",
+}
 _HEADINGS = [
     *("Name", "Id", "Currency", "Notes", "Note Attributes"),
     *("Financial Status", "Fulfillment Status", "Cancelled at"),
     *("Lineitem sku", "Lineitem name", "Lineitem fulfillment status"),
-    *_ITEM.values(),
+    *("Lineitem quantity", "Lineitem price", "Lineitem discount"),
+    *("Subtotal", "Shipping", "Taxes", "Total", "Refunded Amount", "Outstanding Balance"),
     *(heading for headings in _ORDER.values() for heading in headings),
     *(
         f"{address_kind} {part}"
@@ -77,25 +88,32 @@ def _closed_status(main_row: Row) -> str:
 def _order(
     main_row: Row, lines: Sequence[Row], catalogue: Catalogue, issues: ImportIssues
 ) -> Iterator[Row]:
-    machines, goods = [], []
-    for line in lines:
+    machines, others, goods = [], [], []
+    amounts, money = _money(main_row, lines, issues)
+    for line, amount in zip(lines, amounts, strict=True):
         if _folded_cell(line, "Lineitem fulfillment status") == "fulfilled":
             issues.warn("Left out, as Shopify has fulfilled it", line.number)
+            # The VAT is for the whole order, so now it can show only that there was none.
+            if Decimal(money.get("vat", 0)):
+                del money["vat"]
         elif slug := _machine(line, catalogue, issues):
-            machines.append(_item(line, slug))
+            machines.append(_item(line, "machine", slug, amount))
         else:
             name = line.cells.get("Lineitem name") or line.cells.get("Lineitem sku", "")
             goods.append(f"{line.cells.get('Lineitem quantity', '1')} x {name}")
+            others.append(_item(line, "goods", name or "Other goods", amount))
             is_extra = _folded_cell(line, "Lineitem sku") in catalogue.extras
             advice = ", so add it to its machine as an extra" if is_extra else ""
             issues.warn(f"Not built, as '{name}' is not a machine{advice}", line.number)
     if machines:
         _check(main_row, issues)
-        yield (details := _details(main_row, goods))
+        details = _details(main_row, goods)
+        yield Row(details.number, details.cells | money, {**details.headings, **_MONEY})
         reference = {"reference": details.cells["reference"]}
         headings = {"reference": details.headings["reference"]}
         yield from (
-            Row(r.number, r.cells | reference, {**r.headings, **headings}) for r in machines
+            Row(r.number, r.cells | reference, {**r.headings, **headings})
+            for r in [*machines, *others]
         )
 
 
@@ -117,9 +135,40 @@ def _check(main_row: Row, issues: ImportIssues) -> None:
         issues.warn("With no Id, a webhook will not know that it is here", main_row.number)
 
 
-def _item(line: Row, slug: str) -> Row:
-    cells = {name: line.cells[heading] for name, heading in _ITEM.items() if heading in line.cells}
-    return Row(line.number, cells | {"machine": slug}, _ITEM | {"machine": "Lineitem sku"})
+def _money(
+    main_row: Row, lines: Sequence[Row], issues: ImportIssues
+) -> tuple[Sequence[Decimal | None], dict[str, str]]:
+    """What each line came to with its share of any discount and tax, and the order's own sums."""
+
+    def read(row: Row, heading: str) -> Decimal:
+        return issues.read(row, heading, parse_amount) or NOTHING
+
+    listed = [
+        read(line, "Lineitem price") * (read(line, "Lineitem quantity") or 1)
+        - read(line, "Lineitem discount")
+        for line in lines
+    ]
+    if not (total := read(main_row, "Total")):
+        return [each if each > 0 else None for each in listed], {}
+    goods, carriage, vat = (read(main_row, name) for name in ("Subtotal", "Shipping", "Taxes"))
+    if vat and total == goods + carriage + vat:
+        carriage += share_out(vat, [goods, carriage])[1]
+    # A code for free delivery comes off the total, and not off this column.
+    carriage = min(carriage, max(total - goods, NOTHING))
+    money = {"carriage": str(carriage), "refunded": str(read(main_row, "Refunded Amount"))}
+    if "Taxes" in main_row.cells:
+        money["vat"] = str(vat)
+    if _folded_cell(main_row, "Financial Status") == "partially_paid":
+        money["owing"] = str(read(main_row, "Outstanding Balance") or total)
+    return share_out(total - carriage, listed), money
+
+
+def _item(line: Row, kind: str, name: str, amount: Decimal | None) -> Row:
+    cells = {kind: name, "quantity": line.cells.get("Lineitem quantity", "1")}
+    if amount is not None:
+        cells["line_total"] = str(amount)
+    headings = {"quantity": "Lineitem quantity", "line_total": "Lineitem price"}
+    return Row(line.number, cells, headings | {kind: "Lineitem sku"})
 
 
 def _details(main_row: Row, goods: Sequence[str]) -> Row:
@@ -140,9 +189,18 @@ def _details(main_row: Row, goods: Sequence[str]) -> Row:
     paid = _folded_cell(main_row, "Financial Status") in ("paid", "partially_refunded")
     cells |= {"status": "paid" if paid else "received", "notes": _notes(main_row, goods)}
     cells["other_goods"] = "\n".join(goods)
+    cells |= _bill_to(main_row)
     return Row(
         main_row.number, cells, headings | {"notes": "Notes", "other_goods": "Lineitem name"}
     )
+
+
+def _bill_to(main_row: Row) -> dict[str, str]:
+    said = {n: main_row.cells.get(f"Billing {part}", "") for n, part in _ADDRESS_HEADINGS.items()}
+    name = main_row.cells.get("Billing Company") or main_row.cells.get("Billing Name", "")
+    del said["country"]
+    readable, _ = billing_of(Snapshot(billing={"name": name, **said}))
+    return {f"bill_{field}": value for field, value in readable.items() if value}
 
 
 def _notes(main_row: Row, goods: Sequence[str]) -> str:

@@ -20,10 +20,11 @@ from cobaltshop.import_export.results import ImportResult
 from cobaltshop.import_export.uploads import Upload, delete_abandoned
 from cobaltshop.workflows.card_imports import import_cards
 from cobaltshop.workflows.imports import import_orders
+from orders.models import Machine
 from workshop.models import Role
 from workshop.sheets import grids
 from workshop.sheets.answers import Answers, key
-from workshop.sheets.questions import answers_from
+from workshop.sheets.questions import FIGURES, answers_from
 from workshop.sheets.tables import ReadOptions
 from workshop.text import sanitise
 
@@ -51,6 +52,7 @@ ENCODINGS = {
 
 
 ONLY_FOR_ORDERS = ("confirm", "history", "advised")
+MOST_MB = grids.MAX_FILE_BYTES // 10**6
 UNANSWERED = "?"
 # Django accepts a form of 1,000 fields. The rest are asked once these have been answered.
 MOST_QUESTIONS = 300
@@ -67,8 +69,10 @@ class ImportForm(forms.Form):
     file = forms.FileField(
         required=False,
         allow_empty_file=True,
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx", "required": True}),
-        help_text=f"Up to {grids.MAX_ROWS:,} rows and {grids.MAX_FILE_BYTES // 10**6} MB.",
+        widget=forms.FileInput(
+            {"accept": ".csv,.tsv,.txt,.xlsx", "required": True, "data-most-mb": MOST_MB}
+        ),
+        help_text=f"Up to {grids.MAX_ROWS:,} rows and {MOST_MB} MB.",
     )
     sheet = forms.CharField(required=False, help_text="If a workbook has several that would do.")
     encoding = forms.ChoiceField(choices=ENCODINGS, required=False, help_text="Of a CSV file.")
@@ -163,9 +167,14 @@ def _preview(
     groups = {
         "Are these already here?": asked.about("row")[:MOST_QUESTIONS],
         "What do your words mean?": sorted(
-            (each for each in asked.about_words if key(each.text) != key(each.usual or "")),
+            (
+                q
+                for q in asked.about_words
+                if q.about != FIGURES and key(q.text) != key(q.usual or "")
+            ),
             key=lambda each: each.answer is not None,
         )[:MOST_QUESTIONS],
+        "How should these figures be read?": asked.about(FIGURES),
         "Which column is which?": asked.about("column"),
     }
     shown = {(q.about, key(q.text)): q.answer for group in groups.values() for q in group}
@@ -175,6 +184,8 @@ def _preview(
         form,
         outcome=outcome,
         token=upload.token,
+        most_mb=MOST_MB,
+        models=dict(Machine.objects.values_list("slug", "name")).items(),
         file_name=file.name if file is not None else request.POST.get("file_name", "")[:200],
         groups={heading: questions for heading, questions in groups.items() if questions},
         seen=_digest(form, answers_from(shown)),

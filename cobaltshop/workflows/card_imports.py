@@ -17,6 +17,7 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import cards, imported_machines
 from cobaltshop.workflows.steps.locking import current_changes
 from cobaltshop.workflows.use_case import use_case
+from stock import services as stock_services
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.sheets.grids import BadFile, Progress, ignore_progress
@@ -63,7 +64,8 @@ def _find_new_cards(
             if card.order:
                 why = "Not recorded, as its order is no past sale or unstarted build here"
                 result.issues.warn(why, card.row)
-    result.new = [*shelf, *(serial for serial, _ in in_machines)]
+    new = {*shelf, *(serial for serial, _ in in_machines)}
+    result.new = [card for card in read if card.serial in new]
     return shelf, in_machines
 
 
@@ -88,6 +90,14 @@ def _store_cards(read: Sequence[SheetCard], result: ImportResult, act: Act) -> N
         imported_machines.put_in_cards(pairs, act)
     for batch in batches(shelf):
         cards.receive(batch, None, act)
+    bought = {card.serial: card for card in read if card.cost is not None or card.supplier}
+    new = [serial for serial in [*shelf, *dict(in_machines)] if serial in bought]
+    stock_services.record_purchases(
+        [
+            (card, bought[card.serial].cost, bought[card.serial].supplier)
+            for card in stored_cards(new)
+        ]
+    )
     if not result.options.notify:
         current_changes().quiet_order_ids |= undated
         current_changes().after_replan.append(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from billing.models import Payment
 from builds.models import Build
 from cobaltshop.import_export import matching
 from cobaltshop.import_export.matching import (
@@ -15,14 +16,24 @@ from cobaltshop.import_export.options import ImportOptions as ImportOptions
 from cobaltshop.import_export.order_rows import MAX_MACHINES, TOO_MANY_MACHINES, SheetOrder
 from cobaltshop.import_export.orders import read_orders
 from cobaltshop.import_export.results import ImportResult
-from cobaltshop.workflows.steps import imported_machines, new_orders, payments, promises, summaries
+from cobaltshop.selectors import records
+from cobaltshop.workflows.steps import (
+    imported_machines,
+    new_orders,
+    payments,
+    promises,
+    summaries,
+    webshop_money,
+)
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case
 from orders import services as order_services
+from orders.pricing import NOTHING
 from sizing.assessor import Assessor
 from sizing.workload import parse_workload
 from workshop import services as workshop_services
 from workshop.acts import Act
+from workshop.calendar import local_date
 from workshop.models import Workshop
 from workshop.sheets.grids import BadFile, Progress, ignore_progress, with_progress
 from workshop.sheets.tables import ImportIssues
@@ -131,10 +142,16 @@ def _store_batch(
         order_services.forget_prices(
             [b.item_id for b, item, _ in rows if b.is_past_sale and item.price is None]
         )
-    paid = {
-        pk: None if e.paid else e.part_paid for pk, e in entries.items() if e.paid or e.part_paid
-    }
-    payments.from_a_sheet(paid, act.now)
+    paid = {pk: e.paid_amount for pk, e in entries.items() if e.paid or e.paid_amount}
+    is_web = placed[0].is_from_web_shop
+    payments.from_a_sheet(
+        paid, Payment.Method.WEB_SHOP if is_web else Payment.Method.OTHER, act.now
+    )
+    for pk in (pk for pk in paid if entries[pk].refunded):
+        order, amount = records.order(pk), entries[pk].refunded or NOTHING
+        webshop_money.refund(order, amount, local_date(order.placed_at), act)
+        current_changes().edited_order_ids.add(pk)
+        current_changes().untold_order_ids.add(pk)
     if is_past:
         order_services.close_past_sales(confirmed)
         summaries.store_afresh(confirmed)

@@ -29,7 +29,7 @@ class ClaimForm(ActionForm):
 
     def starting_values(self, record: Card | Claim) -> dict[str, Any]:
         if isinstance(record, Card):
-            return {"supplier": record.delivery.supplier if record.delivery else ""}
+            return {"supplier": record.supplier}
         due_date = record.awaited and record.awaited.expected_date
         return {
             "supplier": record.supplier,

@@ -33,7 +33,7 @@ class CardAdmin(ExportableAdmin):
 
     @admin.display(ordering="delivery__supplier")
     def supplier(self, card: Card) -> str:
-        return card.delivery.supplier if card.delivery else ""
+        return card.supplier
 
     def page_context(self, request: HttpRequest, card: Card) -> dict[str, Any]:
         return {

@@ -63,6 +63,8 @@ class Card(models.Model):
     is_used = models.BooleanField(default=False)
     # Without one, the card cost what its delivery says.
     own_cost = money_field(null=True, blank=True)
+    # For a card that came on no delivery.
+    own_supplier = models.CharField(max_length=100, blank=True)
 
     objects = CardQuerySet.as_manager()
 
@@ -85,6 +87,10 @@ class Card(models.Model):
         if self.own_cost is None and self.delivery:
             return self.delivery.unit_cost  # type: ignore[no-any-return]
         return self.own_cost  # type: ignore[no-any-return]
+
+    @property
+    def supplier(self) -> str:
+        return self.delivery.supplier if self.delivery else self.own_supplier
 
     @property
     def is_good(self) -> bool:

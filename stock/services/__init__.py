@@ -61,13 +61,13 @@ def reserve(
 ) -> None:
     for card, item in pairs:
         card.item, card.status = item, status
+    _store([card for card, _ in pairs], ["item", "status"])
+
+
+def _store(cards: Sequence[Card], fields: Sequence[str]) -> None:
     # An upsert, because bulk_update's CASE takes seconds to build for an imported shelf.
     Card.objects.bulk_create(
-        [card for card, _ in pairs],
-        batch_size=500,
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["item", "status"],
+        cards, batch_size=500, update_conflicts=True, unique_fields=["id"], update_fields=fields
     )
 
 
@@ -91,6 +91,13 @@ def set_uuid(card: Card, uuid: str) -> None:
 def set_cost(card: Card, cost: Decimal | None) -> None:
     card.own_cost = cost
     card.save(update_fields=["own_cost"])
+
+
+def record_purchases(purchases: Sequence[tuple[Card, Decimal | None, str]]) -> None:
+    """The cost and supplier of cards that came on no delivery."""
+    for card, cost, supplier in purchases:
+        card.own_cost, card.own_supplier = cost, supplier
+    _store([card for card, _, _ in purchases], ["own_cost", "own_supplier"])
 
 
 def correct_serial(card: Card, typed: str) -> None:

@@ -335,4 +335,4 @@ def test_the_reported_sheets(names, orders, queued):
     for name in names:
         assert run_import(reported(name)).issues.problems == []
     assert (Order.objects.count(), Build.objects.count()) == (orders, queued)
-    assert run_card_import(reported("cards-used.xlsx")).new == ["1324725099002"]
+    assert list(map(str, run_card_import(reported("cards-used.xlsx")).new)) == ["1324725099002"]

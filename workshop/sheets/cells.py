@@ -6,7 +6,7 @@ Each raises ValueError for a cell that it cannot read.
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import TypeVar
 
 from workshop.sheets.tables import normalise
@@ -68,12 +68,20 @@ def parse_count(cell: str, most: int) -> int:
     return int(number)
 
 
-def parse_price(cell: str, vat_rate: Decimal) -> str:
-    """With VAT, unless the cell says that it is without."""
-    if (amount := parse_pounds(_WITHOUT_VAT.sub("", cell))) == "":
-        return ""
-    with_vat = (Decimal(amount) * (1 + vat_rate / 100)).quantize(Decimal("0.01"), ROUND_HALF_UP)
-    return str(with_vat) if _WITHOUT_VAT.search(cell) else amount
+def parse_line(cell: str) -> str:
+    """A cell that was wrapped by hand is still one line."""
+    return " ".join(parse_text(cell).split())
+
+
+def says_vat_is_included(cell: str) -> bool | None:
+    """None if the cell does not say."""
+    return False if _WITHOUT_VAT.search(cell) else True if _WITH_VAT.search(cell) else None
+
+
+def parse_amount(cell: str) -> Decimal | None:
+    """The figure as it stands, whatever the cell says about VAT."""
+    amount = parse_pounds(_WITHOUT_VAT.sub("", cell))
+    return Decimal(amount) if amount else None
 
 
 def parse_pounds(cell: str) -> str:

@@ -11,12 +11,16 @@ from workshop.sheets.grids import (
     MAX_COLUMNS,
     BadFile,
     Line,
+    PackedCells,
     check_row_limit,
     has_content,
     too_many_columns,
 )
 
 SEPARATORS = ",;\t|"
+_WIDE = 30
+# StringIO would split lines too, but it copies the text at four bytes a letter.
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _ESCAPED_FORMULA = re.compile(r"'+[=+\-@]")
@@ -31,12 +35,13 @@ def read_lines(text: str, score: Callable[[Sequence[str]], int]) -> list[Line]:
     separator = max(
         SEPARATORS, key=lambda each: max(map(score, _first_rows(head, each)), default=0)
     )
-    lines = []
+    lines: list[Line] = []
     for number, cells in _records(text, separator):
         if any(cell.strip() for cell in cells[MAX_COLUMNS:]):
             raise too_many_columns(number)
         if has_content(cells):
-            lines.append((number, [_unescape(cell.strip()) for cell in cells[:MAX_COLUMNS]]))
+            texts = [_unescape(cell.strip()) for cell in cells[:MAX_COLUMNS]]
+            lines.append((number, PackedCells(texts) if len(texts) > _WIDE else texts))
             check_row_limit(len(lines))
     return lines
 
@@ -48,7 +53,7 @@ def _first_rows(text: str, separator: str) -> Iterator[list[str]]:
 
 def _records(text: str, separator: str) -> Iterator[Line]:
     # Parsing is strict, because a stray quotation mark would otherwise swallow the rows below it.
-    source = io.StringIO(text, newline="")
+    source = (line[0] for line in _LINE.finditer(text))
     rows = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     numbers = count(1)
     try:

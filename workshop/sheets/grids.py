@@ -1,8 +1,10 @@
 """The grid of text cells that both CSV and XLSX are read into, and the limits on its size."""
 
-from collections.abc import Callable, Iterable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
 
 from workshop.errors import Invalid
 
@@ -16,7 +18,7 @@ HEADER_SEARCH_ROWS = 50
 
 T = TypeVar("T")
 # The row's number as a spreadsheet shows it, and its cells.
-Line = tuple[int, list[str]]
+Line = tuple[int, Sequence[str]]
 # The step's name, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
 
@@ -35,6 +37,27 @@ class Grid:
 
     name: str
     lines: list[Line]
+
+
+class PackedCells(Sequence[str]):
+    """A wide row as one string. A string for each cell takes ten times the memory."""
+
+    __slots__ = ("_bounds", "_text")
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        self._text = "".join(cells)
+        self._bounds = array("I", accumulate(map(len, cells), initial=0))
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def __iter__(self) -> Iterator[str]:
+        return (self._text[start:end] for start, end in pairwise(self._bounds))
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(n := range(len(self))[index], range):
+            return [self[each] for each in n]
+        return self._text[self._bounds[n] : self._bounds[n + 1]]
 
 
 def ignore_progress(step: str, done: int, total: int) -> None:

@@ -15,6 +15,8 @@ from workshop.sheets.tables import ImportIssues, Layout, Row, Sheet
 
 # Any number of columns can be added to the notes. Each gets a field whose name begins with this.
 NOTES = "notes"
+# What a question is about, if it asks how a column's sums of money are to be read.
+FIGURES = "figures"
 _WHAT = "What does it hold, or is it not to be read?"
 _HOW = "Answer in the preview, or with --mapping."
 
@@ -42,9 +44,12 @@ class Columns:
 
     layout: Layout
     labels: Mapping[str, str]
-    # A column with such a heading is never left unread unless someone has said so.
-    important: re.Pattern[str]
-    why_important: str
+    # A column with such a heading is never left unread unless someone has said so, and this is why.
+    important: Mapping[str, str]
+
+    def why_important(self, heading: str) -> str:
+        found = (why for p, why in self.important.items() if re.search(p, heading, re.IGNORECASE))
+        return next(found, "")
 
 
 @dataclass(frozen=True)
@@ -87,17 +92,17 @@ class Questions:
         choices, found = {"": "Not read", **kind.labels}, dict[str, int]()
         for n, heading in headed.items():
             sample = next(sheet.values(n), "")
-            is_important = bool(sample and kind.important.search(heading))
+            why = sample and kind.why_important(heading)
             guess = usual.get(n) if usual.get(n) not in taken else None
-            guess = guess or (None if is_important else "")
+            guess = guess or (None if why else "")
             answer, is_guess = said[n], said[n] is None and n in guesses.values()
             answer = guess if answer is None else answer
-            unsaid = usual.get(n, None if is_important else "")
+            unsaid = usual.get(n, None if why else "")
             self.ask(Question("column", heading, sample[:60], choices, answer, unsaid, is_guess))
             if answer is None:
-                self.issues.add_problem(f"{kind.why_important} {_WHAT} {_HOW}", None, heading)
-            elif not answer and is_important:
-                self.issues.warn(f"{heading} is not read, as you said. {kind.why_important}")
+                self.issues.add_problem(f"{why} {_WHAT} {_HOW}", None, heading)
+            elif not answer and why:
+                self.issues.warn(f"{heading} is not read, as you said. {why}")
             elif answer:
                 found[answer if answer != NOTES or unsaid == NOTES else f"{NOTES}:{n}"] = n
                 if is_guess:
@@ -122,7 +127,7 @@ class Questions:
             row, name, word, vocabulary
         )
         if question.answer is None:
-            could_be = ", ".join(vocabulary.meanings)
+            could_be = "; ".join(vocabulary.meanings.values())
             why = f"'{word}' is not understood. It may mean one of: {could_be}. {_HOW}"
             self.issues.add_cell_problem(row, name, why)
         elif question.is_guess:
@@ -140,6 +145,22 @@ class Questions:
         return self.ask(
             Question(name, word[:200], hint, vocabulary.meanings, said or usual, known, is_guess)
         )
+
+    def reading(
+        self, row: Row, name: str, doubt: str, choices: Mapping[str, str], guess: str | None = None
+    ) -> str | None:
+        """One answer serves every figure in the column that is in the same doubt."""
+        text = f"{row.headings[name]} {doubt}"
+        said = self.answers.words.get(FIGURES, {}).get(key(text))
+        hint = f"Row {row.number} has {row.cells[name][:60]}"
+        asked = Question(FIGURES, text, hint, choices, said or guess, None, not said)
+        question = self.asked.get(asked.name) or self.ask(asked)
+        if question.answer is None:
+            why = f"{text}. It may mean one of: {'; '.join(choices.values())}. {_HOW}"
+            self.issues.add_cell_problem(row, name, why)
+        elif question.is_guess:
+            self.issues.warn(f"{text}. We took it to mean '{choices[question.answer]}'", row.number)
+        return question.answer
 
     def doubt(self, question: Question, why: str) -> None:
         """Takes back a guess."""

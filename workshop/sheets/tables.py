@@ -124,7 +124,7 @@ class ImportIssues:
         self._problems.setdefault((row, column), Problem(row, column, message))
 
     def add_cell_problem(self, row: Row, name: str, message: str) -> None:
-        self.add_problem(message, row.number, row.headings.get(name, name))
+        self.add_problem(message, row.number, row.headings.get(name, name.replace("_", " ")))
 
     def warn(self, text: str, *rows: int) -> None:
         self._warnings[text] += rows
@@ -150,7 +150,7 @@ class Sheet:
 
     def values(self, column: int) -> Iterator[str]:
         """Those that are not blank."""
-        return (cells[column] for _, cells in self.body if any(cells[column : column + 1]))
+        return filter(None, (cells[column] for _, cells in self.body if column < len(cells)))
 
     def rows(self, issues: ImportIssues, columns: Mapping[str, int] | None = None) -> list[Row]:
         """By default, the columns are those whose headings the layout knows."""
@@ -181,9 +181,12 @@ class _Header:
 
 
 def normalise(text: str) -> str:
-    """Removes case, spacing and punctuation, so that different spellings match."""
+    """Removes case, spacing and punctuation, so that different spellings match.
+
+    A plus sign stays, because a Cobalt+ is not a Cobalt.
+    """
     folded = unicodedata.normalize("NFKC", text[:200]).casefold()
-    return re.sub(r"[\W_]", "", _HEADING_NOTE.sub("", folded))
+    return re.sub(r"[^\w+]|_", "", _HEADING_NOTE.sub("", folded))
 
 
 def read_sheet(
@@ -204,7 +207,7 @@ def read_sheet(
         issues.warn(f"Only the sheet {header.grid.name} was read, and not {', '.join(others)}")
     body = _body(header, issues)
     grids.check_row_limit(len(body), allowance=0)
-    return Sheet(header.grid.name, header.layout, *header.line, body)
+    return Sheet(header.grid.name, header.layout, header.line[0], list(header.line[1]), body)
 
 
 def read_headings(data: bytes, read_options: ReadOptions) -> list[str]:
@@ -304,9 +307,9 @@ def _body(header: _Header, issues: ImportIssues) -> list[Line]:
     for number, cells in header.grid.lines:
         if number < header.line[0]:
             issues.warn("Not read, being above the header", number)
-        elif _TOTAL.fullmatch(" ".join(filter(None, cells))):
+        elif _TOTAL.fullmatch(words := " ".join(filter(None, cells))):
             issues.warn("Not read, being a total", number)
-        elif len(header.line[1]) > 2 and _DIVIDER.fullmatch(" ".join(filter(None, cells))):
+        elif len(header.line[1]) > 2 and _DIVIDER.fullmatch(words):
             issues.warn("Not read, being the name of a month or a year", number)
         elif not header.is_repeated_by(cells):
             body.append((number, cells))

@@ -114,3 +114,12 @@ addEventListener("input", (event) => {
   const last = event.target.name === "first_date" && event.target.form.elements.last_date;
   if (last && last.value < event.target.value) last.value = event.target.value;
 });
+
+// A web server hangs up on a file that is far too large, so it is refused before it is sent.
+addEventListener("change", (event) => {
+  const field = event.target;
+  if (!field.dataset?.mostMb) return;
+  const large = [...field.files].find((file) => file.size > field.dataset.mostMb * 1e6);
+  field.setCustomValidity(large ? `${large.name} is over the limit of ${field.dataset.mostMb} MB.` : "");
+  if (large) field.reportValidity();
+});

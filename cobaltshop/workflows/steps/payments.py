@@ -76,7 +76,7 @@ def paid_in_full(order: Order, act: Act, method: str = Method.OTHER) -> None:
 
 
 @step
-def from_a_sheet(amounts: Mapping[int, Decimal | None], now: datetime) -> None:
+def from_a_sheet(amounts: Mapping[int, Decimal | None], method: str, now: datetime) -> None:
     """By order id, where None means in full. A sheet has too many orders to save one by one.
 
     Each is dated as its order is, so that old money is not counted as this month's.
@@ -86,11 +86,12 @@ def from_a_sheet(amounts: Mapping[int, Decimal | None], now: datetime) -> None:
         if amount := amounts[order.pk] or balance_of(order).total:
             day = min(local_date(order.placed_at), local_date(now))
             rows.append(
-                Payment(order=order, amount=amount, date=day, method=Method.OTHER, recorded_at=now)
+                Payment(order=order, amount=amount, date=day, method=method, recorded_at=now)
             )
     services.add_first_payments(rows)
     for order in orders:
-        order.paid_at = None if amounts[order.pk] else now
+        is_paid = not amounts[order.pk] or balance_of(order).to_pay == 0
+        order.paid_at = now if is_paid else None
         summaries.set_on(order, summaries.of_money(order, bill_of(order)))
     order_services.store_columns(orders, ["paid_at", "paid_amount", "balance"])
 
