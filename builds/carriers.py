@@ -13,6 +13,8 @@ class Courier(NamedTuple):
     name: str
     name_in_shopify: str
     tracking_url: str
+    # From dispatch, to claim for a loss. An account's own terms may differ, so staff can change it.
+    days_to_claim: int = 14
 
 
 # WooCommerce knows each of them by its key.
@@ -25,10 +27,14 @@ COURIERS = {
         "Royal Mail",
         "Royal Mail",
         "https://www.royalmail.com/track-your-item#/tracking-results/{n}",
+        80,
     ),
     "ups": Courier("UPS", "UPS", "https://www.ups.com/track?loc=en_GB&tracknum={n}"),
     "dhl": Courier(
-        "DHL Express", "DHL Express", "https://www.dhl.com/gb-en/home/tracking.html?tracking-id={n}"
+        "DHL Express",
+        "DHL Express",
+        "https://www.dhl.com/gb-en/home/tracking.html?tracking-id={n}",
+        30,
     ),
     "fedex": Courier("FedEx", "FedEx", "https://www.fedex.com/fedextrack/?trknbr={n}"),
 }
@@ -148,7 +154,7 @@ def share_numbers(parcels: Sequence[Parcel], machines: int) -> tuple[list[Parcel
     if len(parcels) == 1:
         return [parcels[0]] * machines, []
     if len(parcels) < machines:
-        why = f"{machines} machines are ready. Give one number for them all, or one for each."
+        why = f"There are {machines} machines. Give one number for them all, or one for each."
         raise Invalid({"tracking_numbers": why})
     return list(parcels[:machines]), [parcel.tracking_number for parcel in parcels[machines:]]
 

@@ -172,7 +172,7 @@ class Build(s.Serializer[builds.Build]):
     work = BlankAsNull(
         source="item.work",
         allow_null=True,
-        help_text="For a return: `repair`, `replacement` or `retest`.",
+        help_text="If it is no sale: `repair`, `replacement`, `retest` or `resend`.",
     )
 
 

@@ -31,6 +31,7 @@ def as_sold(wanted: Iterable[ExtraDraft], find: Finder, had: Sequence[Stored] = 
             left.remove(earlier)
         elif extra := find(draft.sku):
             earlier = {"sku": extra.sku, "name": extra.name, "price": str(extra.price)}
+            earlier |= extra.effects
         else:
             raise Extra.DoesNotExist(draft.sku)
         sold.append(earlier if draft.price is None else earlier | {"price": str(draft.price)})

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
 from builds.stages import SHIPPED
 from cobaltshop.admin.record_lists import ReadOnlyAdmin
@@ -14,7 +15,7 @@ from cobaltshop.selectors.bills import bill_for
 from cobaltshop.templatetags.shop import short_day
 from orders.models import Event
 from returns import queries
-from returns.models import Return
+from returns.models import CourierClaim, Return
 from workshop.calendar import local_date
 from workshop.models import Workshop
 
@@ -36,7 +37,8 @@ class ReturnAdmin(ReadOnlyAdmin):
     def get_search_results(
         self, request: HttpRequest, found: QuerySet[Return], typed: str
     ) -> tuple[QuerySet[Return], bool]:
-        return found.filter(item__order__in=_orders(request)) if typed else found, False
+        wanted = found.filter(item__order__in=_orders(request))
+        return wanted if typed else found.exclude(kind__in=Return.UNDELIVERED), False
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         sold = records.builds().filter(stage__in=SHIPPED, item__work="").order_by("-id")
@@ -65,9 +67,10 @@ class ReturnAdmin(ReadOnlyAdmin):
         events = return_.item.events.filter(kind=Event.Kind.RETURN, at__gte=return_.asked_at)
         return {
             "title": f"{return_} · {return_.order.name}",
-            "deadlines": queries.deadlines(return_.item, Workshop.current()),
+            "deadlines": queries.deadlines(return_.item, Workshop.current(), timezone.localdate()),
             "paid": bill_for([return_.item], return_.order).totals,
             "card": queries.card_in_machine(return_),
+            "claims": CourierClaim.objects.filter(loss=return_),
             "events": events.order_by("-id"),
         }
 

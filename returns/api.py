@@ -12,12 +12,14 @@ from cobaltshop.workflows import claims
 from returns import models, queries
 from returns.actions.claims import CLAIM
 from returns.actions.returns import RETURN
-from returns.serializers import Claim, Return, SupplierClaim
+from returns.actions.undelivered import COURIER_CLAIM
+from returns.serializers import Claim, CourierClaim, Return, SupplierClaim
 from workshop.models import Role
 
 
 class ReturnFilter(filters.FilterSet):  # type: ignore[misc]
     order = filters.CharFilter("item__order__reference")
+    kind = filters.ChoiceFilter(choices=models.Return.Kind.choices)
 
 
 class Returns(ListModelMixin, RetrieveModelMixin, Resource):
@@ -26,6 +28,21 @@ class Returns(ListModelMixin, RetrieveModelMixin, Resource):
     serializer_class = Return
     action_set = RETURN
     filterset_class = ReturnFilter
+
+    def get_queryset(self) -> QuerySet[models.Return]:
+        """An undelivered parcel is handled in the same way, but is listed only by its kind."""
+        found = queries.returns()
+        is_hidden = self.action == "list" and "kind" not in self.request.query_params
+        return found.from_customers() if is_hidden else found
+
+
+class CourierClaims(ListModelMixin, RetrieveModelMixin, Resource):
+    """Each is for a machine that a courier lost."""
+
+    reads = writes = Role.SALES
+    queryset = models.CourierClaim.objects.select_related("loss__build")
+    serializer_class = CourierClaim
+    action_set = COURIER_CLAIM
 
 
 class ClaimFilter(filters.FilterSet):  # type: ignore[misc]

@@ -16,6 +16,9 @@ class ReturnQuerySet(PermanentQuerySet["Return"]):
     def not_cancelled(self) -> Self:
         return self.filter(cancelled_at=None)
 
+    def from_customers(self) -> Self:
+        return self.exclude(kind__in=Return.UNDELIVERED)
+
     def refund_due(self) -> Self:
         return self.not_cancelled().filter(outcome=Return.Outcome.REFUND, refunded_at=None)
 
@@ -27,18 +30,24 @@ class ReturnQuerySet(PermanentQuerySet["Return"]):
 
 
 class Return(Versioned, Permanent):
-    """One occasion on which a machine comes back."""
+    """One occasion on which a machine comes back, or fails to arrive and must be made good."""
 
     class Kind(models.TextChoices):
         WARRANTY = "warranty", "It has a fault"
         DAMAGED = "damaged", "It arrived damaged"
         CHANGED_MIND = "changed_mind", "It is no longer wanted"
+        LOST = "lost", "The courier lost it"
+        CAME_BACK = "came_back", "It came back undelivered"
+
+    # The customer never had it, so nothing that they read or that is counted calls it a return.
+    UNDELIVERED = (Kind.LOST, Kind.CAME_BACK)
 
     class Outcome(models.TextChoices):
         REPAIR = "repair"
         REPLACE = "replace"
         REFUND = "refund"
         NO_FAULT = "no_fault", "No fault found"
+        RESEND = "resend", "Send it again"
 
     class Cause(models.TextChoices):
         CARD = "card", "Graphics card"
@@ -82,6 +91,8 @@ class Return(Versioned, Permanent):
     # Otherwise the amount follows what has been paid, until the refund is.
     refund_by_hand = models.BooleanField(default=False)
     refunded_at = models.DateTimeField(null=True, blank=True)
+    # How many of each counted part, by SKU, went back on the shelf from a machine that was kept.
+    parts_back = models.JSONField(default=dict)
     cancelled_at = models.DateTimeField(null=True, blank=True)
 
     objects = ReturnQuerySet.as_manager()
@@ -92,6 +103,14 @@ class Return(Versioned, Permanent):
     @property
     def order(self) -> Order:
         return self.item.order
+
+    @property
+    def is_undelivered(self) -> bool:
+        return self.kind in self.UNDELIVERED
+
+    @property
+    def title(self) -> str:
+        return f"{'Undelivered parcel' if self.is_undelivered else 'Return'} {self}"
 
     @property
     def in_warranty(self) -> bool:
@@ -114,6 +133,28 @@ class Return(Versioned, Permanent):
     @property
     def is_open(self) -> bool:
         return self.status not in self.ENDED
+
+
+REASONS_TO_RETURN = [each for each in Return.Kind.choices if each[0] not in Return.UNDELIVERED]
+
+
+class CourierClaim(Versioned):
+    """What a courier owes for a machine that it lost."""
+
+    class Outcome(models.TextChoices):
+        PAID = "paid", "They paid"
+        REFUSED = "refused", "They refused the claim"
+        DROPPED = "dropped", "We dropped it"
+
+    loss = models.OneToOneField(Return, models.PROTECT, related_name="courier_claim")
+    value = sum_field(null=True, blank=True)
+    reference = models.CharField("the courier's reference", max_length=60, blank=True)
+    deadline = models.DateField("claim by")
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
+    amount_paid = sum_field(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Claim on {self.loss.build.courier} for {self.loss.build}"
 
 
 class ClaimQuerySet(models.QuerySet["Claim"]):

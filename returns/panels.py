@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from returns.models import Claim, Return
+from returns.models import Claim, CourierClaim, Return
 from workshop.declarations.panel import EVERYONE, Panel, Rows, Section
 from workshop.models import Role
 
@@ -42,4 +42,14 @@ CLAIMS = Panel(
     query=Rows(Claim.objects.owed().select_related("card", "delivery")),
     template="returns/panels/claims.html",
     see_all="stock",
+)
+COURIER_CLAIMS = Panel(
+    Section.SUPPLIES,
+    "What couriers owe",
+    query=Rows(
+        CourierClaim.objects.filter(outcome="")
+        .select_related("loss__build__item__order")
+        .order_by("deadline", "id")
+    ),
+    template="returns/panels/courier_claims.html",
 )

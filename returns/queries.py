@@ -1,9 +1,10 @@
 """Machines that have left, and what has happened to them since."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from builds.models import Build
 from builds.risks import TRANSIT_DAYS
@@ -29,6 +30,12 @@ def of_order(order: Order) -> list[Return]:
     if not records.has_sent_any(order):
         return []
     return list(returns().filter(item__order=order).order_by("-id"))
+
+
+def without_returns(builds: QuerySet[Build]) -> QuerySet[Build]:
+    """Any return shows that the journey ended, unless it was a courier's and was taken back."""
+    mistakes = Q(kind__in=Return.UNDELIVERED, cancelled_at__isnull=False)
+    return builds.exclude(Exists(Return.objects.filter(build=OuterRef("pk")).exclude(mistakes)))
 
 
 def may_explain_a_refund(order: Order) -> bool:
@@ -74,33 +81,65 @@ class Deadlines:
     warranty: date
     to_cancel: date | None
     to_reject: date | None
+    # The days have yet to start or are stopped, so they will end later than this.
+    may_cancel_later: bool = False
+    may_reject_later: bool = False
 
 
-def deadlines(item: OrderItem, shop: Workshop) -> Deadlines:
+def deadlines(item: OrderItem, shop: Workshop, today: date) -> Deadlines:
     """For a machine that was sold and has left."""
-    build, delivered = item.build, _delivered(item.build, shop)
-    months = build.warranty_months
-    warranty = rights.warranty_end(local_date(build.stage_began(Stage.DISPATCHED)), months)
-    is_assumed = not _is_delivery_known(build)
-    if item.order.organisation:
-        return Deadlines(delivered, is_assumed, warranty, None, None)
-    repairs = [
-        (local_date(each.asked_at), _delivered(each.work, shop))
-        for each in returns().filter(item=item).order_by("id")
-        if each.work and each.work.is_shipped
-    ]
-    to_reject = rights.last_day_to_reject(delivered, repairs)
-    return Deadlines(
-        delivered, is_assumed, warranty, rights.last_day_to_cancel(delivered), to_reject
+    order = records.order(item.order_id)
+    came_back = [each for each in reversed(of_order(order)) if not each.cancelled_at]
+    arrivals = {
+        each.pk: _first_to_arrive(each, came_back) for each in records.uncancelled_items(order)
+    }
+    build = arrivals[item.pk]
+    delivered, left = (
+        _delivered(build, shop, today),
+        local_date(build.dispatched_at) if build.dispatched_at else today,
     )
+    months = max(item.build.warranty_months, item.effect("warranty_months") or 0)
+    warranty = item.build.warranty_until or rights.warranty_end(left, months)
+    is_assumed = not _is_delivery_known(build)
+    if order.organisation:
+        return Deadlines(delivered, is_assumed, warranty, None, None)
+    to_cancel = rights.last_day_to_cancel(
+        max(_delivered(b, shop, today) for b in arrivals.values())
+    )
+    repairs = [each for each in came_back if each.item_id == item.pk and _is_repair(each, today)]
+    away = [(local_date(each.asked_at), _delivered(each.work, shop, today)) for each in repairs]
+    to_reject = rights.last_day_to_reject(delivered, away)
+    is_stopped = any(each.is_open and local_date(each.asked_at) <= to_reject for each in repairs)
+    is_to_come = not all(each.is_shipped for each in arrivals.values())
+    return Deadlines(delivered, is_assumed, warranty, to_cancel, to_reject, is_to_come, is_stopped)
+
+
+def _first_to_arrive(item: OrderItem, oldest_first: Sequence[Return]) -> Build:
+    """The customer's time starts with the machine that they get, and not with one that was lost."""
+    build = item.build
+    for each in oldest_first:
+        if each.is_undelivered and each.build_id == build.pk and each.work:
+            build = each.work
+    return build
+
+
+def _is_repair(return_: Return, today: date) -> bool:
+    """One that is undecided may yet be a repair, once it has taken any time at all."""
+    if return_.kind not in (Return.Kind.WARRANTY, Return.Kind.DAMAGED):
+        return False
+    return bool(return_.work) if return_.outcome else local_date(return_.asked_at) < today
 
 
 def _is_delivery_known(build: Build) -> bool:
-    journey = build.stage_began(build.stage) - build.stage_began(Stage.DISPATCHED)
-    return build.stage == Stage.DELIVERED and journey <= LONGEST_JOURNEY and not build.is_past_sale
+    if build.stage != Stage.DELIVERED or build.is_past_sale:
+        return False
+    return build.stage_began(build.stage) - build.stage_began(Stage.DISPATCHED) <= LONGEST_JOURNEY
 
 
-def _delivered(build: Build, shop: Workshop) -> date:
+def _delivered(build: Build | None, shop: Workshop, today: date) -> date:
+    """Today, for one that has yet to leave."""
+    if not (build and build.is_shipped):
+        return today
     if _is_delivery_known(build):
         return local_date(build.stage_began(Stage.DELIVERED))
     left = local_date(build.stage_began(Stage.DISPATCHED))

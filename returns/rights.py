@@ -20,9 +20,12 @@ def last_day_to_cancel(delivered: date) -> date:
 
 
 def last_day_to_reject(delivered: date, repairs: Sequence[tuple[date, date]] = ()) -> date:
-    """Each repair is the day that it was asked for and the day that the machine came home."""
+    """Each repair is the day that it was asked for and the day that the machine came home.
+
+    The clock is stopped on both of those days.
+    """
     last = delivered + TO_REJECT
     for asked, home in repairs:
         if asked <= last:
-            last = max(last + (home - asked), home + LEFT_AFTER_A_REPAIR)
+            last = max(last + (home - asked) + timedelta(days=1), home + LEFT_AFTER_A_REPAIR)
     return last

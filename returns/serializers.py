@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
-from cobaltshop.api.fields import BlankAsNull, Body, Line, SellersOnly
+from cobaltshop.api.fields import BlankAsNull, Body, Line, SellersOnly, amount
 from returns import models, queries
 from workshop.models import Workshop
 
@@ -38,7 +39,9 @@ class Return(s.Serializer[models.Return]):
 
     @extend_schema_field(Deadlines)
     def get_deadlines(self, return_: models.Return) -> Any:
-        return Deadlines(queries.deadlines(return_.item, Workshop.current())).data
+        return Deadlines(
+            queries.deadlines(return_.item, Workshop.current(), timezone.localdate())
+        ).data
 
 
 class Claim(s.Serializer[models.Claim]):
@@ -56,8 +59,25 @@ class SupplierClaim(Body):
     supplier = Line(max_length=100, required=False)
     rma_number = Line(max_length=60, required=False, allow_blank=True)
     expected_date = s.DateField(
-        required=False, help_text="Of a replacement, which is then planned."
+        required=False, allow_null=True, help_text="Of a replacement, which is then planned."
     )
+
+
+class CourierClaim(s.Serializer[models.CourierClaim]):
+    id = s.IntegerField()
+    version = s.IntegerField()
+    build = s.IntegerField(source="loss.build_id")
+    value = s.DecimalField(15, 2, allow_null=True)
+    reference = s.CharField(help_text="The courier's.")
+    deadline = s.DateField()
+    outcome = BlankAsNull(allow_null=True, help_text="Null until it is settled.")
+    amount_paid = s.DecimalField(15, 2, allow_null=True)
+
+
+class CourierClaimChange(Body):
+    deadline = s.DateField()
+    value = amount(required=False, allow_null=True)
+    reference = Line(max_length=60, required=False, allow_blank=True)
 
 
 class Receipt(Body):

@@ -18,14 +18,14 @@ from cobaltshop.web.public import (
 from cobaltshop.workflows import returns
 from orders.models import Order
 from returns import rules
-from returns.models import Return
+from returns.models import REASONS_TO_RETURN
 from workshop import limits
 from workshop.errors import Refused
 from workshop.forms import ShopForm, TextArea
 
 
 class ReturnForm(ShopForm):
-    kind = forms.ChoiceField(label="Why?", choices=[("", "Choose…"), *Return.Kind.choices])
+    kind = forms.ChoiceField(label="Why?", choices=[("", "Choose…"), *REASONS_TO_RETURN])
     reason = TextArea("Tell us what has happened", limit=1000)
 
 

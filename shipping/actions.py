@@ -1,6 +1,7 @@
 """What builders do as a machine leaves, and what sales do if a web shop cannot be told."""
 
 import re
+from datetime import datetime, time
 from typing import Any
 
 from django import forms
@@ -16,10 +17,11 @@ from returns import rules as return_rules
 from shipping import rules, serializers
 from shipping.models import WriteBack, shipment_of
 from shipping.queries import dispatch_gate, shipments
+from workshop.calendar import LONDON
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid
-from workshop.forms import ParsedField
+from workshop.forms import ParsedField, day_picker
 from workshop.models import Role
 from workshop.phones import format_phone
 from workshop.text import clean_line, sanitise
@@ -74,7 +76,27 @@ class ParcelForm(ActionForm):
         }
 
 
+class CorrectionForm(ParcelForm):
+    def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        shipment = shipment_of(record)
+        self.others = {
+            f"with{b.pk}": b for b in (shipment.builds if shipment else []) if b != record
+        }
+        for name, other in self.others.items():
+            self.fields[name] = forms.CharField(label=f"Tracking number for {other}", max_length=80)
+            self.initial[name] = other.tracking_number
+            self.fields["tracking_number"].label = f"Tracking number for {record}"
+        self.order_fields(["carrier", "tracking_number", "shared", *self.others])
+
+    def arguments(self) -> dict[str, Any]:
+        along_with = {other.pk: self.cleaned_data[name] for name, other in self.others.items()}
+        return super().arguments() | {"along_with": along_with}
+
+
 class DispatchForm(ParcelForm):
+    dispatched_at = forms.DateField(label="It left on", required=False, widget=day_picker())
+
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         self.others = {f"with{other.pk}": other for other in _also_ready(record)}
@@ -86,12 +108,16 @@ class DispatchForm(ParcelForm):
                 max_length=80,
                 required=must,
             )
-        self.order_fields(["carrier", "tracking_number", "shared", *self.others])
+        self.order_fields(["carrier", "tracking_number", "shared", *self.others, "dispatched_at"])
+        today = timezone.localdate()
+        self.initial["dispatched_at"] = min(record.may_have_left_on or today, today)
 
     def arguments(self) -> dict[str, Any]:
         given = self.cleaned_data
         along_with = {other.pk: given[name] for name, other in self.others.items() if given[name]}
-        return super().arguments() | {"along_with": along_with}
+        day = given["dispatched_at"] or timezone.localdate()
+        at = None if day == timezone.localdate() else datetime.combine(day, time(), LONDON)
+        return super().arguments() | {"along_with": along_with, "dispatched_at": at}
 
 
 class CollectionForm(ActionForm):
@@ -136,7 +162,14 @@ def _about_collection(build: Build) -> str:
 
 def _what_stops_it(build: Build) -> str:
     leaving = [other.pk for other in _also_ready(build)]
-    return dispatch_gate.refusal(build, timezone.localdate(), leaving)
+    return dispatch_gate.refusal(build, timezone.localdate(), leaving) or _doubts(build)
+
+
+def _doubts(build: Build) -> str:
+    came_back = shipment_of(build.checked_as) if build.checked_as else None
+    if came_back and came_back.address == build.order.address:
+        return "It came back undelivered from this same address."
+    return dispatch_gate.OUTDATED_LABEL if build.has_outdated_label else ""
 
 
 def _may_leave(build: Build) -> bool:
@@ -151,7 +184,15 @@ LEAVING: list[Action[Build]] = [
         allowed=lambda build: _may_leave(build) and not build.order.is_collection,
         form=DispatchForm,
         button=Button("Dispatch", tone="main", about=_about_dispatch, caution=_what_stops_it),
-        route=Route("Tells the customer.", body=serializers.Parcel),
+        route=Route("Tells the customer.", body=serializers.Dispatch),
+    ),
+    Action(
+        "still-here",
+        workflow=dispatching.still_here,
+        role=None,
+        allowed=lambda build: build.may_have_left(timezone.localdate()),
+        button=Button("It has not left", done="{} is still here. Any delay will be told."),
+        route=Route("Says that a machine whose label was made has not left."),
     ),
     Action(
         "collected",
@@ -168,7 +209,9 @@ LEAVING: list[Action[Build]] = [
         "delivered",
         workflow=dispatching.mark_delivered,
         role=None,
-        allowed=lambda build: not build.refusal(stages.DELIVER),
+        allowed=lambda build: (
+            not build.refusal(stages.DELIVER) and return_rules.MAY_HAVE_ARRIVED(build)
+        ),
         button=Button("Mark as delivered", tone="main"),
         route=Route("Records its arrival."),
     ),
@@ -180,7 +223,7 @@ LEAVING: list[Action[Build]] = [
             build.is_shipped
             and not (build.was_collected or return_rules.refusal_to_change_dispatch(build))
         ),
-        form=ParcelForm,
+        form=CorrectionForm,
         button=Button(
             "Correct tracking number",
             about="The customer is sent the right number.",

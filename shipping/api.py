@@ -12,8 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from cobaltshop.api.views import Resource, read
-from cobaltshop.workflows import courier_files
+from cobaltshop.api.views import Resource, act_of, read, workflow_route
+from cobaltshop.workflows import courier_files, dispatching
 from shipping import models, reports
 from shipping.actions import WRITE_BACK
 from shipping.queries import shipments
@@ -24,6 +24,7 @@ from shipping.serializers import (
     PackedMachine,
     ReportLine,
     Shipment,
+    TrackingNumbers,
     WriteBack,
 )
 from workshop.models import Role
@@ -39,6 +40,13 @@ class Shipments(ListModelMixin, RetrieveModelMixin, Resource):
     queryset = shipments.shipments()
     serializer_class = Shipment
     filterset_class = ShipmentFilter
+    post_tracking = workflow_route(
+        "tracking",
+        dispatching.replace_numbers,
+        "Replaces all its tracking numbers, and tells the customer once.",
+        TrackingNumbers,
+        Role.BUILDER,
+    )
 
 
 class WriteBacks(ListModelMixin, RetrieveModelMixin, Resource):
@@ -75,10 +83,13 @@ class LabelsFile(APIView):
         responses={(200, "text/csv"): OpenApiTypes.STR},
     )
     def get(self, request: Request) -> HttpResponse:
-        """The file for the courier's import. `X-Left-Out` counts the machines left out."""
+        """The courier's import, with labels not yet made. `X-Left-Out` counts those left out."""
         asked, parcels = _asked(request)
-        able = [each for each in parcels if not each.stopped_by]
-        chosen = [each for each in able if asked["with_problems"] or not each.label.problems]
+        able = [e for e in parcels if not e.stopped_by and (asked["again"] or not e.has_label)]
+        chosen = [each for each in able if asked["with_problems"] or not each.has_problems]
+        if request.method == "GET":
+            ids = [each.build.pk for each in chosen]
+            courier_files.record_labels(ids, act_of(request), carrier=asked["carrier"])
         response = labels_file(chosen, asked["carrier"], timezone.localdate())
         response["X-Left-Out"] = len(parcels) - len(chosen)
         return response

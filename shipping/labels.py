@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from textwrap import wrap
 
+from workshop.sheets.writing import as_safe_cell
+
 
 @dataclass(frozen=True)
 class Label:
@@ -69,6 +71,7 @@ def fit(label: Label, carrier: str) -> Fitted:
     lengths = LENGTHS[carrier]
     values = {name: " ".join(text.split()) for name, text in asdict(label).items()}
     values |= _address_lines(values, lengths["line1"])
+    values = {name: str(as_safe_cell(text) or "") for name, text in values.items()}
     problems = [] if label.weight else ["It has no weight. The owner can enter one under Settings."]
     for name, text in values.items():
         if len(text) > (most := lengths[name]):

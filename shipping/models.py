@@ -7,6 +7,7 @@ from django.db.models import Q
 from builds.carriers import CARRIERS, LONGEST_NAME
 from builds.models import Build
 from builds.stages import Stage
+from orders.drafts import Address
 from orders.models import Order
 
 
@@ -19,6 +20,12 @@ class Shipment(models.Model):
     carrier_name = models.CharField(max_length=LONGEST_NAME, blank=True)
     collected_by = models.CharField(max_length=120, blank=True)
     dispatched_at = models.DateTimeField()
+    # The order's, as it was then. A collection has none.
+    line1 = models.CharField(max_length=120, blank=True)
+    line2 = models.CharField(max_length=120, blank=True)
+    town = models.CharField(max_length=80, blank=True)
+    postcode = models.CharField(max_length=16, blank=True)
+    shipping_method = models.CharField(max_length=120, blank=True)
     # What left before shipments were recorded is never chased.
     is_followed = models.BooleanField(default=True)
     # Those that an undo or a correction took away, which an old report must not bring back.
@@ -30,6 +37,14 @@ class Shipment(models.Model):
     @property
     def courier(self) -> str:
         return self.carrier_name or self.get_carrier_display()
+
+    @property
+    def address(self) -> Address:
+        return Address(self.line1, self.town, self.postcode, self.line2)
+
+    @property
+    def is_collection(self) -> bool:
+        return not self.carrier
 
     @property
     def builds(self) -> list[Build]:
@@ -70,6 +85,11 @@ class Parcel(models.Model):
 
 def shipment_of(build: Build) -> Shipment | None:
     return Shipment.objects.filter(parcels__build=build).first()
+
+
+def destination_of(build: Build) -> Shipment | Order:
+    """Whichever has the `address`, `is_collection` and `shipping_method` that apply to it."""
+    return (shipment_of(build) if build.is_shipped else None) or build.order
 
 
 class WriteBackQuerySet(models.QuerySet["WriteBack"]):
@@ -125,6 +145,8 @@ class CourierSettings(models.Model):
     service_code = models.CharField(max_length=100, blank=True)
     # The heading in its report for each of `reports.FIELDS`.
     columns = models.JSONField(default=dict)
+    # The `Meaning` that staff gave to each of its wordings, by `statuses.plain`.
+    statuses = models.JSONField(default=dict)
     used_at = models.DateTimeField()
 
     def __str__(self) -> str:
@@ -133,3 +155,7 @@ class CourierSettings(models.Model):
     @classmethod
     def columns_for(cls, carrier: str) -> dict[str, str]:
         return cls.objects.filter(carrier=carrier).values_list("columns", flat=True).first() or {}
+
+    @classmethod
+    def statuses_for(cls, carrier: str) -> dict[str, str]:
+        return cls.objects.filter(carrier=carrier).values_list("statuses", flat=True).first() or {}

@@ -1,10 +1,8 @@
 """A courier's report of the parcels that it has taken and delivered."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import Enum, auto
 
 from workshop.sheets import cells, dates, grids
 from workshop.sheets.grids import BadFile
@@ -15,9 +13,11 @@ FIELDS = {
     "reference": "Our reference",
     "tracking_number": "Tracking number",
     "status": "Status",
+    "dispatched": "Date dispatched",
     "delivered": "Date delivered",
 }
 NEEDED = ("reference", "tracking_number")
+_DATES = ("dispatched", "delivered")
 _LAYOUT = Layout(
     {
         "reference": "reference, channel reference, order reference, customer reference, "
@@ -25,23 +25,13 @@ _LAYOUT = Layout(
         "tracking_number": "tracking number, parcel number, parcel no, consignment number, "
         "consignment no, consignment, tracking",
         "status": "tracking status, delivery status, parcel status, status",
+        "dispatched": "date dispatched, date despatched, dispatch date, despatch date, "
+        "collection date, date collected, ship date, shipped date, shipment date, date shipped",
         "delivered": "date delivered, delivered date, delivered on, delivered at",
     },
     key_fields=NEEDED,
     required=tuple((name,) for name in NEEDED),
 )
-_DELIVERED = re.compile(r"(parcel |item |successfully )?(delivered|signed for)\b")
-# These begin as a delivery does, but the customer does not have the parcel.
-_ELSEWHERE = re.compile(r"depot|sender|shop|office|locker|pick ?up|return|back|partial")
-_GONE_WRONG = re.compile(r"(back|return\w*) to (the )?sender|\blost\b|damaged|refused")
-_NOT_SENT = re.compile(r"cancel|void|deleted")
-
-
-class Progress(Enum):
-    NOT_SENT = auto()
-    ON_ITS_WAY = auto()
-    DELIVERED = auto()
-    GONE_WRONG = auto()
 
 
 @dataclass(frozen=True)
@@ -51,27 +41,22 @@ class Entry:
     row: int
     reference: str
     tracking_number: str
-    progress: Progress
+    status: str = ""
+    dispatched_at: datetime | None = None
     delivered_at: datetime | None = None
     problem: str = ""
-    status: str = ""
 
 
 def choose_columns(headings: Sequence[str], remembered: Mapping[str, str]) -> dict[str, str]:
     """The heading for each field: as last time if the file still has them all, or else a guess."""
+    guessed = {name: headings[n] for name, n in _LAYOUT.columns(headings).items()}
     if remembered and all(text in headings for text in remembered.values() if text):
-        return dict(remembered)
-    return {name: headings[n] for name, n in _LAYOUT.columns(headings).items()}
-
-
-def progress_of(status: str) -> Progress:
-    status = status.casefold().strip()
-    if _NOT_SENT.search(status):
-        return Progress.NOT_SENT
-    if _GONE_WRONG.search(status):
-        return Progress.GONE_WRONG
-    is_delivered = _DELIVERED.match(status) and not _ELSEWHERE.search(status)
-    return Progress.DELIVERED if is_delivered else Progress.ON_ITS_WAY
+        # Nobody was asked about this column before the shop could read it.
+        sent = guessed.get("dispatched", "")
+        return ({} if sent in ("", *remembered.values()) else {"dispatched": sent}) | dict(
+            remembered
+        )
+    return guessed
 
 
 def read_report(data: bytes, columns: Mapping[str, str]) -> list[Entry]:
@@ -85,22 +70,32 @@ def read_report(data: bytes, columns: Mapping[str, str]) -> list[Entry]:
     if len(rows) > MOST_ROWS:
         raise BadFile(f"The report has more than {MOST_ROWS:,} rows. Ask for a shorter period.")
     shifted = {problem.row: problem.message for problem in issues.problems}
-    return [_entry(row, shifted.get(row.number, "")) for row in rows]
+    month_first = _is_month_first([row.cells.get(name, "") for row in rows for name in _DATES])
+    return [_entry(row, shifted.get(row.number, ""), month_first=month_first) for row in rows]
 
 
-def _entry(row: Row, problem: str) -> Entry:
+def _is_month_first(typed: Sequence[str]) -> bool:
+    """One date that can be read in only one way decides for the whole file."""
+    examples = {dates.has_month_first(text): text for text in typed}
+    if True in examples and False in examples:
+        raise BadFile(
+            f"Its dates are written both ways round: {examples[False]}, {examples[True]}."
+        )
+    return True in examples
+
+
+def _entry(row: Row, problem: str, *, month_first: bool) -> Entry:
     # A no-break space would hide a status's words, and PostgreSQL cannot look for a NUL.
     reference, number, status = (
         " ".join(row.cells.get(name, "").replace("\0", "").split()) for name in (*NEEDED, "status")
     )
-    delivered_at = None
+    days: list[datetime | None] = []
     try:
         number = cells.parse_identifier(cells.parse_value(number))
-        delivered_at = dates.parse_datetime(row.cells.get("delivered", ""))
+        days = [dates.parse_datetime(row.cells.get(n, ""), month_first=month_first) for n in _DATES]
     except ValueError as error:
         problem = problem or str(error)
-    # Beside a status, a date may be only the day on which it is expected.
-    progress = Progress.DELIVERED if delivered_at and not status else progress_of(status)
+    left_at, delivered_at = days or (None, None)
     return Entry(
-        row.number, reference[:60], number[:80], progress, delivered_at, problem, status[:80]
+        row.number, reference[:60], number[:80], status[:200], left_at, delivered_at, problem
     )

@@ -8,7 +8,10 @@ SEND_BACK = Allowed[Card](
     lambda card: card.status == Card.Status.QUARANTINED,
     "Only a card in quarantine goes back to its supplier; {0} is not.",
 )
-RESTOCK = Allowed[Card](lambda card: card.is_faulty, "Card {0} is {0.status}, not faulty.")
+RESTOCK = Allowed[Card](
+    lambda card: card.is_faulty or card.status == Card.Status.WRITTEN_OFF,
+    "Card {0} is {0.status}, not faulty.",
+)
 TAKE_OUT = Allowed[Card](
     lambda card: card.is_to_take_out,
     "Card {0} is not fitted in a cancelled machine, or one that was taken back.",

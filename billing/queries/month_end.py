@@ -303,7 +303,8 @@ def _margins_of(order: Order, costs: Costs) -> Iterator[MachineMargin]:
             share = pennies(goodwill * sale.gross / order.total) if order.total else NOTHING
             credited = sale.part(min(own + share, sale.gross)).net
         card, parts = item.build.card.cost if item.build.card else None, costs.of_parts(item)
-        came_back = any(r.outcome == r.Outcome.REFUND for r in item.returns.all())
+        refunded = [r for r in item.returns.all() if r.outcome == r.Outcome.REFUND]
+        came_back = any(each.kind != each.Kind.LOST for each in refunded)
         margin = Margin(
             sale.net - credited if sale else None, NOTHING if came_back else added([card, parts])
         )

@@ -19,6 +19,7 @@ from orders.drafts import BillTo
 from orders.models import Order, Webhook
 from orders.models.orders import bill_to_of
 from orders.pricing import Bill, Line
+from shipping.queries import shipments
 from workshop.calendar import local_date
 from workshop.downloads import attachment
 from workshop.models import Workshop
@@ -89,6 +90,9 @@ def _sales_by_invoice(period: Period) -> Iterator[tuple[str, Any, Sale]]:
         ids = [pk for _, pk, _ in batch]
         rows = Order.objects.filter(pk__in=ids).values_list(*_ORDER_COLUMNS, named=True)
         orders, bills = {order.pk: order for order in rows}, bills_of(ids)
+        # The order's own address may have changed since, for a repair.
+        for pk, address in shipments.first_addresses(ids).items():
+            orders[pk] = orders[pk]._replace(**vars(address))
         yield from ((invoice, orders[pk], Sale(pk, day, bills[pk])) for invoice, pk, day in batch)
 
 

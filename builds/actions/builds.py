@@ -20,6 +20,7 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows import building, checking, extras, stock
 from returns import rules as return_rules
 from returns.actions import returns as return_actions
+from returns.actions import undelivered
 from shipping import actions as shipping_actions
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, ReasonForm
@@ -283,7 +284,14 @@ _SETBACKS: list[Action[Build]] = [
 
 BUILD = ActionSet[Build](
     model=Build,
-    actions=[*_FORWARD, *shipping_actions.LEAVING, return_actions.BOOKING, *_SETBACKS],
+    actions=[
+        *_FORWARD,
+        *shipping_actions.LEAVING,
+        return_actions.BOOKING,
+        *undelivered.ON_A_BUILD,
+        return_actions.WARRANTY,
+        *_SETBACKS,
+    ],
     home=page_of,
     version=lambda build: build.item.version,
 )

@@ -17,8 +17,10 @@ from cobaltshop.import_export import exports
 from cobaltshop.selectors import records, search
 from cobaltshop.templatetags.shop import short_day
 from returns import queries as return_queries
+from shipping.models import destination_of
 from shipping.queries import dispatch_gate
 from workshop.forms import whole_number
+from workshop.models import Workshop
 
 _STAGE_NUMBER = Case(*(When(stage=stage, then=n) for n, stage in enumerate(Stage)))
 
@@ -93,11 +95,18 @@ class BuildAdmin(ExportableAdmin):
         ready = Build.objects.unheld().filter(item__order=build.order, stage=Stage.READY)
         leaving = [each.pk for each in ready] if is_ready else []
         stopped_by = dispatch_gate.refusal(build, timezone.localdate(), leaving) if is_ready else ""
+        is_sold = not build.item.work
         sold_id = build.item.original_id or build.item_id
         return {
             "parts": parts_list(build),
             "title": f"{build} · {build.spec.name}",
             "events": events,
+            "to": destination_of(build),
+            "deadlines": return_queries.deadlines(
+                build.item, Workshop.current(), timezone.localdate()
+            )
+            if is_sold and build.is_shipped
+            else None,
             "stopped_by": stopped_by,
             "returns": return_queries.returns().filter(item=sold_id).order_by("-id"),
         }

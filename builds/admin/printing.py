@@ -11,6 +11,7 @@ from builds.queries import certificates
 from cobaltshop.admin.links import page_of
 from cobaltshop.admin.site import site, staff
 from cobaltshop.selectors import records
+from shipping.models import destination_of
 from workshop.calendar import local_date
 from workshop.models import Workshop
 
@@ -34,7 +35,7 @@ def ticket(request: HttpRequest, pk: int) -> HttpResponse:
 def packing_note(request: HttpRequest, pk: int) -> HttpResponse:
     build = get_object_or_404(records.builds_with_checks(), pk=pk)
     day = local_date(build.dispatched_at or timezone.now())
-    shown = {"shop": Workshop.current(), "build": build, "day": day}
+    shown = {"shop": Workshop.current(), "build": build, "day": day, "to": destination_of(build)}
     return render(request, "builds/printing/packing_note.html", shown)
 
 

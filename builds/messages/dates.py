@@ -12,7 +12,7 @@ from cobaltshop.selectors.sample import sample_build
 from notifications.content import Content, Link
 from notifications.message_kind import Draft, MessageKind
 from notifications.models import Message
-from orders.models import Order
+from orders.models import Order, OrderItem
 from workshop.models import Workshop
 
 Kind = Message.Kind
@@ -76,7 +76,7 @@ def with_dates(
     summary = {"days": days, "undated": undated, "any_late": any(m.delayed for m in machines)}
     works = {machine.build.item.work for machine in machines}
     # News of a repair alone must not read as though the order itself were late.
-    noun = works.pop() if len(works) == 1 else ""
+    noun = works.pop() if len(works) == 1 and OrderItem.Work.RESEND not in works else ""
     names = {
         "noun": noun or "order",
         "about": f"{noun} for order {order}" if noun else f"order {order}",

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import models
 
 from builds import stages
-from builds.carriers import CARRIERS, LONGEST_NAME
+from builds.carriers import CARRIERS, LONGEST_NAME, Parcel
 from builds.delays import Delays
 from builds.models.checks import Check, MemoryCheck, StressTest
 from builds.promise_record import PromiseRecord
@@ -104,6 +104,16 @@ class Build(Permanent):
     collectable_at = models.DateTimeField(null=True, blank=True)
     # As it was sold. A repair or a replacement has none of its own.
     warranty_months = models.PositiveSmallIntegerField(default=0)
+    # The owner has chosen this last day, in place of the one that follows from the months.
+    warranty_until = models.DateField(null=True, blank=True)
+    # A machine that came back undelivered still has the checks of the build that it left as.
+    checked_as = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+
+    # When its label was last downloaded, and the `Order.label_key` that it was made from.
+    labelled_at = models.DateTimeField(null=True, blank=True)
+    label_key = models.CharField(max_length=16, blank=True)
+    # The day that the label was for. It may have left then, until someone says that it did not.
+    label_date = models.DateField(null=True, blank=True)
 
     # It was imported while on test, and its memory check is not on record.
     owes_memory_check = models.BooleanField(default=False)
@@ -161,6 +171,19 @@ class Build(Permanent):
         return at and local_date(at)
 
     @property
+    def has_outdated_label(self) -> bool:
+        return bool(self.label_key) and self.label_key != self.order.label_key
+
+    @property
+    def may_have_left_on(self) -> date | None:
+        """A courier's report comes the next morning, so the shop waits before calling it late."""
+        is_waiting = self.stage == Stage.READY and not (self.is_held or self.order.is_collection)
+        return self.label_date if is_waiting else None
+
+    def may_have_left(self, today: date) -> bool:
+        return (self.may_have_left_on or today) < today
+
+    @property
     def leaves_with_the_rest(self) -> bool:
         return self.order.together and not self.item.work
 
@@ -211,7 +234,7 @@ class Build(Permanent):
     @property
     def stage_before(self) -> Stage | None:
         """Where undo leads. A machine being reworked has parts in it, so it cannot be unstarted."""
-        if self.is_past_sale:
+        if self.is_past_sale or (self.stage == Stage.FINAL_CHECK and self._earlier_checks):
             return None
         if self.was_collected:
             return Stage.READY
@@ -245,12 +268,19 @@ class Build(Permanent):
     @property
     def latest_memory_check(self) -> MemoryCheck | None:
         checks = self.memory_checks.all() if self.is_started else []
-        return max(checks, key=lambda check: check.pk, default=None)
+        earlier = self._earlier_checks and self._earlier_checks.latest_memory_check
+        return max(checks, key=lambda check: check.pk, default=earlier or None)
 
     @property
     def latest_test(self) -> StressTest | None:
         tests = self.tests.all() if self.is_started else []
-        return max(tests, key=lambda test: test.pk, default=None)
+        earlier = self._earlier_checks and self._earlier_checks.latest_test
+        return max(tests, key=lambda test: test.pk, default=earlier or None)
+
+    @property
+    def _earlier_checks(self) -> "Build | None":
+        earlier = self.checked_as if self.checked_as_id else None
+        return earlier if earlier and earlier.revision == self.revision else None
 
     @property
     def running_test(self) -> StressTest | None:
@@ -281,6 +311,10 @@ class Build(Permanent):
     @property
     def courier(self) -> str:
         return self.carrier_name or self.get_carrier_display()
+
+    @property
+    def parcel_details(self) -> Parcel:
+        return Parcel(self.carrier, self.tracking_number, self.carrier_name)
 
     @property
     def parcel_url(self) -> str:

@@ -243,8 +243,8 @@ class Floor:
     def _ready_date(self, route: Route) -> date | None:
         if route.is_stuck or route.lacks:
             return None
-        if route.job.collectable_date:
-            return route.job.collectable_date
+        if route.job.finished_date:
+            return route.job.finished_date
         if not route.steps:
             resumes = self.calendar.at(
                 route.job.held_until or self.clock.today, self.calendar.opens

@@ -52,8 +52,8 @@ class Job:
     Only a job that is already `promised` a date may count on an overdue delivery. `parts` are the
     SKUs and quantities of the counted parts that it has yet to be given. A hold with an end is
     planned round, and work goes on from the morning of `held_until`. Jobs in one `group` leave
-    together. One that `keeps_card` never lends it. One that is waiting for its customer to come was
-    finished on its `collectable_date`.
+    together. One that `keeps_card` never lends it. One that waits for its customer, or may have
+    left already, was finished on its `finished_date`.
     """
 
     id: int
@@ -70,7 +70,7 @@ class Job:
     earliest_dispatch: date | None = None
     group: int | None = None
     keeps_card: bool = False
-    collectable_date: date | None = None
+    finished_date: date | None = None
 
     @property
     def is_stopped(self) -> bool:

@@ -20,7 +20,7 @@ def new_dates_owed(queue: Queue, builds: Iterable[Build]) -> dict[int, date | No
 
 
 def _notice_due(queue: Queue, build: Build) -> Notice | None:
-    if build.collectable_at:
+    if build.collectable_at or build.may_have_left(queue.today):
         return None
     sent = [notice for notice in queue.delay_notices[build.pk] if notice.goes_at <= queue.now]
     estimate, promised = build.estimated_dispatch_date, build.promised_dispatch_date

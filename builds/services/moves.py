@@ -17,6 +17,8 @@ from builds.stages import Move, Stage
 from orders.models import Machine, OrderItem
 from workshop.errors import Refused
 
+_NO_LABEL = {"labelled_at": None, "label_key": "", "label_date": None}
+
 
 def enqueue(items: Sequence[OrderItem], now: datetime, warranty_months: int) -> list[Build]:
     reached = {Stage.QUEUED: now.astimezone(UTC).isoformat()}
@@ -86,8 +88,31 @@ def advance(build: Build, move: Move, now: datetime) -> None:
 
 
 def dispatch(build: Build, parcel: Parcel, now: datetime) -> None:
+    """`now` may be earlier than it was marked as packed, if that too was recorded late."""
+    if now < build.stage_began(build.stage) and build.stage == Stage.READY:
+        build.reached[Stage.READY] = now.astimezone(UTC).isoformat()
     advance(build, stages.DISPATCH, now)
-    _save(build, **parcel._asdict(), dispatched_at=now, shipped_card=build.card)
+    _save(build, **parcel._asdict(), dispatched_at=now, shipped_card=build.card, **_NO_LABEL)
+
+
+def note_label(build: Build, day: date, now: datetime) -> None:
+    _save(build, labelled_at=now, label_key=build.order.label_key, label_date=day)
+
+
+def note_still_here(build: Build) -> None:
+    _save(build, label_date=None)
+
+
+def set_warranty_end(build: Build, day: date | None) -> None:
+    _save(build, warranty_until=day)
+
+
+def resume_at_final_check(build: Build, earlier: Build, now: datetime) -> None:
+    """For a machine that nobody has opened since it passed."""
+    so_far = stages.ROUTE[: stages.ROUTE.index(Stage.FINAL_CHECK) + 1]
+    reached = dict.fromkeys(so_far, now.astimezone(UTC).isoformat())
+    same = {"checked_as": earlier, "revision": earlier.revision}
+    _save(build, stage=Stage.FINAL_CHECK, reached=reached, **same)
 
 
 def set_collectable(build: Build, at: datetime | None) -> None:
@@ -161,6 +186,7 @@ def cancel(build: Build, now: datetime) -> None:
         unread_change="",
         estimated_dispatch_date=None,
         collectable_at=None,
+        **_NO_LABEL,
     )
     _enter(build, Stage.CANCELLED, now)
 
@@ -212,7 +238,7 @@ def _enter(build: Build, stage: Stage, now: datetime) -> None:
 def _return_to(build: Build, stage: Stage) -> None:
     so_far = stages.ROUTE[: stages.ROUTE.index(stage) + 1]
     reached = {s: at for s, at in build.reached.items() if s in so_far}
-    _save(build, stage=stage, reached=reached, owes_memory_check=False)
+    _save(build, stage=stage, reached=reached, owes_memory_check=False, label_date=None)
 
 
 def _save(build: Build, **fields: object) -> None:

@@ -49,12 +49,12 @@ def buttons(context: template.Context, record: Model | str, *only: str, form: st
 
 
 @register.simple_tag(takes_context=True)
-def links(context: template.Context, record: Model) -> str:
+def links(context: template.Context, record: Model, *only: str) -> str:
     """Its actions as small links, for a row that should not compete with the page's buttons."""
     here = context["request"].get_full_path()
     named = (
         (action_page(record, a.name, here), a.button.label)
-        for a in offered(context["request"], record)
+        for a in offered(context["request"], record, *only)
     )
     return format_html_join(" ", '<a class="quiet" href="{}">{}</a>', named)
 

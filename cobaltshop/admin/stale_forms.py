@@ -34,7 +34,7 @@ def merge(form: forms.Form, posted: QueryDict) -> tuple[QueryDict, list[Differen
             continue
         conflicts = typed != opened_with.get(name)
         if not conflicts:
-            merged[name] = saved
+            merged.setlist(name, value if isinstance(value, list) else [saved])
         labels = {str(key): str(label) for key, label in getattr(form.fields[name], "choices", [])}
         differences.append(Difference(str(form[name].label), labels.get(saved, saved), conflicts))
     return merged, differences
@@ -50,6 +50,8 @@ def _text(form: forms.Form, name: str, value: object) -> str:
     widget = form.fields[name].widget
     if isinstance(widget, forms.CheckboxInput):
         return "on" if value else ""
+    if isinstance(value, list):
+        return ", ".join(sorted(value))
     shown = value if isinstance(widget, forms.Select) else widget.format_value(value)
     return "" if shown is None else str(shown).replace("\r\n", "\n").strip()
 

@@ -25,6 +25,8 @@ def _field(field: forms.Field) -> s.Field[Any, Any, Any, Any]:
     match field:
         case TextArea():
             return Text(field.limit) if required else Optional(max_length=field.limit)
+        case forms.MultipleChoiceField():
+            return s.ListField(child=Text(100), required=required, max_length=100)
         case forms.ChoiceField(choices=list(choices)):
             values = [value for value, _ in choices if value]
             return s.ChoiceField(values, required=required, allow_blank=not required)

@@ -102,6 +102,8 @@ class MachineProgress:
             return f"Waiting for {'a replacement' if has_had_one else 'its'} graphics card"
         if self.waits_for_payment:
             return "Packed, and waiting for payment"
+        if self.may_have_left:
+            return "Packed, and booked with the courier"
         if test and test.is_running:
             return "Running its stress test"
         if build.stage == Stage.READY and self.item.order.is_collection:
@@ -110,6 +112,8 @@ class MachineProgress:
         return headlines[Stage(build.stage)]
 
     def _headline_after_leaving(self, build: Build) -> str:
+        for each in (r for r in self.returns if r.build_id == build.pk and r.is_undelivered):
+            return "Lost by the courier" if each.kind == each.Kind.LOST else "Came back undelivered"
         if any(each.build_id == build.pk and each.received_at for each in self.returns):
             return "Returned to us"
         if build.was_collected:
@@ -117,6 +121,10 @@ class MachineProgress:
         if build.stage == Stage.DELIVERED:
             return "Delivered"
         return "Dispatched" if self.has_come_back else "On its way to you"
+
+    @property
+    def may_have_left(self) -> bool:
+        return bool(self.build and self.build.may_have_left(local_date(self.now)))
 
     @property
     def waits_for_payment(self) -> bool:
@@ -135,6 +143,8 @@ class MachineProgress:
         if build is None or self.item.cancelled_at or not build.promised_dispatch_date:
             return ""
         promised = build.promised_dispatch_date
+        if self.may_have_left and not build.is_late:
+            return ""
         if finished := build.finished_date:
             what = "was ready" if build.collectable_at else "left"
             sorry = f"We are sorry that it {what} later than we promised." * (finished > promised)
@@ -270,7 +280,8 @@ def has_total_to_show(order: Order, came_back: Sequence[Return]) -> bool:
 def returns_to_show(came_back: Sequence[Return]) -> list[Return]:
     """Each machine's latest, unless the machine has gone back and so has a section of its own."""
     latest = {each.item_id: each for each in reversed(came_back)}
-    return [each for each in latest.values() if each.status != Return.Status.SENT_BACK]
+    shown = (each for each in latest.values() if not (each.is_undelivered and each.cancelled_at))
+    return [each for each in shown if each.status != Return.Status.SENT_BACK]
 
 
 def _of(item: OrderItem, came_back: Sequence[Return]) -> list[Return]:

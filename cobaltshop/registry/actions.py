@@ -6,7 +6,7 @@ from billing.actions import invoices, payments
 from builds.actions import builds, stress_tests
 from notifications.actions import calls, outbox
 from orders.actions import catalogue, customers, items, orders, webshops
-from returns.actions import claims
+from returns.actions import claims, undelivered
 from returns.actions import returns as return_actions
 from shipping import actions as shipping_actions
 from sizing import actions as sizing_actions
@@ -22,6 +22,7 @@ _SETS: list[ActionSet[Any]] = [
     shipping_actions.WRITE_BACK,
     return_actions.RETURN,
     claims.CLAIM,
+    undelivered.COURIER_CLAIM,
     cards.CARD,
     cards.DELIVERY,
     parts.PART,

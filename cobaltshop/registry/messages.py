@@ -22,6 +22,8 @@ MESSAGE_KINDS = [
     shipping.COLLECTED,
     returns.RETURN,
     returns.REPAIR,
+    returns.LOST,
+    returns.RESENDING,
     orders.CANCELLED,
     billing.TOTAL,
     billing.REFUND,

@@ -36,5 +36,6 @@ PANELS = [
     stock.CARDS_TO_DEAL_WITH,
     stock.SHORTAGES,
     returns.CLAIMS,
+    returns.COURIER_CLAIMS,
     workshop.LAST_BACKUP,
 ]

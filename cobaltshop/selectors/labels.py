@@ -18,5 +18,5 @@ def name_of(item: OrderItem) -> str:
     items = uncancelled_items(item.order)
     ids, sold_id = [each.pk for each in items], item.original_id or item.pk
     which = f"{ids.index(sold_id) + 1} of {len(ids)}" if ids[1:] and sold_id in ids else ""
-    notes = ", ".join(filter(None, [which, item.work]))
+    notes = ", ".join(filter(None, [which, "" if item.work == item.Work.RESEND else item.work]))
     return f"{model_name(item)} ({notes})" if notes else model_name(item)

@@ -35,6 +35,11 @@ class CountedParts:
             return Counter()
         return self.needs(item.machine_id, item.extra_skus)
 
+    def inside(self, sold: OrderItem) -> Counter[str]:
+        """What a machine that has left has in it. Its build may be older than the counts."""
+        fitted = Counter({k: n for k, n in sold.build.parts_fitted.items() if k in self.by_sku})
+        return fitted or self.needs(sold.machine_id, sold.extra_skus)
+
     def still_needed(self, build: Build) -> Counter[str]:
         """Until assembly begins, a build needs whatever its model and its extras need today."""
         if not build.is_started:

@@ -177,7 +177,7 @@ class Queue:
             earliest_dispatch=self.earliest_dispatch(order) if must_wait else None,
             group=order.pk if build.leaves_with_the_rest else None,
             keeps_card=bool(card and card.is_used),
-            collectable_date=build.finished_date,
+            finished_date=build.finished_date or build.may_have_left_on,
         )
 
     def earliest_dispatch(self, order: Order | Newcomer) -> date | None:

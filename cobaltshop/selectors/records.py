@@ -150,7 +150,7 @@ _BUILD_ROWS = Build.objects.select_related("item__order", "item__card").only(
     *("held_for_sizing", "unread_change", "owes_memory_check", "collectable_at"),
     *("estimated_dispatch_date", "promised_dispatch_date", "waiting_for", "wait_reason"),
     *("planned_test_at", "planned_bench", "dispatched_at", "shipped_card"),
-    *("flags", "blocker", "risk", "is_past_sale", "carrier"),
+    *("flags", "blocker", "risk", "is_past_sale", "carrier", "checked_as", "label_date"),
     *(f"item__{name}" for name in ("position", "version", "work", "extras", "workshop_note")),
     *("item__flags", "item__card__serial", "item__card__is_used", "item__card__status"),
     *(f"item__order__{name}" for name in ("reference", "version", "status", "name", "email")),

@@ -113,6 +113,10 @@ def of_build(
 
 
 def _flags_of_build(build: Build, today: date) -> Iterator[Flag]:
+    if build.may_have_left(today):
+        yield ["Did it leave?", "warn"]
+    if build.has_outdated_label:
+        yield ["Label is out of date", "bad"]
     if build.unread_change:
         yield ["Extras or note changed", "bad"]
     if build.is_held:

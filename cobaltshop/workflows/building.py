@@ -143,10 +143,5 @@ def move_up(order_id: int, act: Act, *, reason: str) -> None:
     builds = records.builds_in_shop(order)
     if not builds:
         raise Refused(f"{order} has no machine in the queue.")
-    moves.move_to_front(builds)
-    short = sum(build.card is None for build in builds)
-    for other in Build.objects.exclude(item__order=order).with_spare_cards()[:short]:
-        card = other.item.card
-        stock_services.release(card)
-        cards.record(act, card, other.item, f"passed to {order}, which was moved up")
+    cards.move_to_front(builds, act)
     event_log.record(act, order, Event.Kind.MOVED_UP, "Moved to the front of the queue.", reason)

@@ -12,6 +12,7 @@ from cobaltshop.selectors.parts import counted_part
 from cobaltshop.workflows.steps import summaries
 from cobaltshop.workflows.use_case import use_case
 from orders import model_rules
+from orders import services as order_services
 from orders.models import Event, Extra, Machine, OrderItem
 from orders.services import event_log
 from stock.services import ledger
@@ -149,6 +150,7 @@ def change_extra(
     _set_parts(extra, _one(part), "part", act)
     if changed := workshop_services.apply_changes(extra, changes):
         event_log.record(act, None, Event.Kind.CATALOGUE, f"{extra} changed: {', '.join(changed)}.")
+    order_services.fill_in_effects(extra)
 
 
 def _require_own_name(extra: Extra, changes: Mapping[str, Any]) -> None:

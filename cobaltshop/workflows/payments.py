@@ -6,8 +6,10 @@ from typing import Any
 
 from billing import rules, services
 from billing.models import Credit, Payment
+from billing.queries import refunds
 from cobaltshop.selectors.balances import balance_of
 from cobaltshop.workflows.steps import credits, notices, payments, return_notices
+from cobaltshop.workflows.steps import returns as return_steps
 from cobaltshop.workflows.steps.editing import edit_invoice, edit_order
 from cobaltshop.workflows.use_case import use_case
 from notifications.models import Message
@@ -47,6 +49,11 @@ def add_refund(
         _credit(order, shortfall, goodwill, act)
     # A return tells its own refund, and one that is recorded long afterwards is no news.
     is_for_return = Return.objects.open().filter(item__order=order).exists()
+    for loss in Return.objects.refund_due().filter(item__order=order, kind=Return.Kind.LOST):
+        if loss.refund_amount and not refunds.left_to_pay(order, loss):
+            workshop_services.start_edit(loss, None)
+            return_services.update(loss, refunded_at=act.now)
+            return_steps.record(loss, "refunded", act)
     if not (is_for_return or order.is_erased) and local_date(act.now) - refund.date <= STILL_NEWS:
         about = Message(
             kind=Message.Kind.REFUND, cause=str(refund.pk), order=order, text=pounds(amount)

@@ -1,5 +1,7 @@
 """A machine that comes back: booking it, receiving it, and deciding what to do."""
 
+from collections.abc import Sequence
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -14,33 +16,28 @@ from cobaltshop.workflows.steps import (
     cards,
     credits,
     imported_machines,
-    notices,
-    order_changes,
     payments,
     return_notices,
 )
-from cobaltshop.workflows.steps.editing import edit_build, edit_invoice, edit_item
+from cobaltshop.workflows.steps import returns as steps
+from cobaltshop.workflows.steps.editing import edit_build, edit_invoice
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case
-from notifications.models import Call
 from notifications.queries import call_rules
 from notifications.services import calls
-from orders import services as order_services
-from orders.models import Event, OrderItem
+from orders.models import Event
 from orders.pricing import NOTHING
 from orders.services import event_log
 from returns import queries as return_queries
 from returns import rules as return_rules
 from returns import services
 from returns.models import Return
-from sizing import services as sizing_services
 from stock import services as stock_services
 from stock.models import Card, card_of
 from stock.serials import parse_serial
 from workshop import services as workshop_services
 from workshop.acts import Act
-from workshop.calendar import local_date
-from workshop.declarations.allowed import Allowed
+from workshop.calendar import local_date, written
 from workshop.errors import Invalid, Refused
 from workshop.money import pounds
 
@@ -52,7 +49,7 @@ def book(build_id: int, act: Act, *, kind: str, reason: str) -> Return:
     """The build may be the sale's, or that of any later repair or replacement."""
     return_ = _create(build_id, kind, reason, act)
     services.update(return_, booked_at=act.now)
-    _record(return_, "booked", act, reason)
+    steps.record(return_, "booked", act, reason)
     return return_
 
 
@@ -60,7 +57,7 @@ def book(build_id: int, act: Act, *, kind: str, reason: str) -> Return:
 def ask(build_id: int, act: Act, *, kind: str, reason: str) -> Return:
     """For the customer. Staff speak to them before anything is sent."""
     return_ = _create(build_id, kind, reason, act)
-    _record(return_, "asked for", act, reason)
+    steps.record(return_, "asked for", act, reason)
     needed = call_rules.for_requested_return(return_)
     alerts.alert_adviser(calls.raise_unless_open(needed, locked_shop().calendar, act.now), act.now)
     return return_
@@ -70,27 +67,21 @@ def _create(build_id: int, kind: str, reason: str, act: Act) -> Return:
     build = edit_build(build_id, act)
     if why := return_rules.refusal(build):
         raise Refused(why)
-    item = build.item.as_sold
-    came_back, until = (
-        return_queries.latest_build(item),
-        return_queries.deadlines(item, locked_shop()).warranty,
-    )
-    calls.close_all(came_back.item.calls.filter(reason__in=call_rules.ABOUT_A_PARCEL), act.now)
-    return services.create(item, came_back, kind, reason, until, act.now)
+    return steps.create(build, kind, reason, act)
 
 
 @use_case
 def accept(return_id: int, act: Act) -> None:
     """Books a return that the customer asked for."""
-    return_ = _edit(return_id, act, return_rules.ACCEPT)
+    return_ = steps.edit(return_id, act, return_rules.ACCEPT)
     services.update(return_, booked_at=act.now)
-    _record(return_, "booked", act)
+    steps.record(return_, "booked", act)
 
 
 @use_case
 def receive(return_id: int, act: Act, *, serial: str = "") -> None:
     """`serial` is needed only for a past sale that was imported without its card's."""
-    return_ = _edit(return_id, act, return_rules.RECEIVE)
+    return_ = steps.edit(return_id, act, return_rules.RECEIVE)
     if return_.build.card is None:
         _record_card(return_.build, serial, act)
         return_ = return_queries.returns().get(pk=return_id)
@@ -98,7 +89,7 @@ def receive(return_id: int, act: Act, *, serial: str = "") -> None:
     if card := card_of(return_.build.item):
         stock_services.come_back(card)
         cards.record(act, card, return_.build.item, f"came back in its machine, as {return_}")
-    _record(return_, "received", act)
+    steps.record(return_, "received", act)
 
 
 def _record_card(build: Build, typed: str, act: Act) -> None:
@@ -114,19 +105,19 @@ def _record_card(build: Build, typed: str, act: Act) -> None:
 @use_case
 def undo_receipt(return_id: int, act: Act) -> None:
     """For a machine that was marked as received by mistake, and is still to come."""
-    return_ = _edit(return_id, act, return_rules.UNDO_RECEIPT)
+    return_ = steps.edit(return_id, act, return_rules.UNDO_RECEIPT)
     _leave_with_customer(return_)
     services.update(return_, received_at=None)
-    _record(return_, "has not arrived after all", act)
+    steps.record(return_, "has not arrived after all", act)
 
 
 @use_case
 def cancel(return_id: int, act: Act, *, reason: str) -> None:
     """For a machine that is not coming after all."""
-    return_ = _edit(return_id, act, return_rules.CANCEL)
+    return_ = steps.edit(return_id, act, return_rules.CANCEL)
     _leave_with_customer(return_)
     services.update(return_, cancelled_at=act.now)
-    _record(return_, "cancelled", act, reason)
+    steps.record(return_, "cancelled", act, reason)
 
 
 def _leave_with_customer(return_: Return) -> None:
@@ -146,14 +137,17 @@ def decide(
     cause: str | None = None,
     refund_amount: Decimal | None = None,
     refund_reason: str = "",
+    parts_back: Sequence[str] | None = None,
 ) -> None:
     """Deciding again stops the work that was under way. The same outcome only changes the cause.
 
     A refund is for the sum that the shop proposes, unless `refund_amount` gives another.
+    `parts_back` has the SKUs that go back on the shelf, if the shop keeps the machine.
     """
-    return_ = _edit(return_id, act, return_rules.DECIDE)
-    if (decision := return_rules.DECISIONS.get(outcome)) is None:
-        raise Invalid({"outcome": f"Choose one of: {', '.join(return_rules.DECISIONS)}."})
+    return_ = steps.edit(return_id, act, return_rules.DECIDE)
+    is_kept = steps.decision_on(return_, outcome).shop_keeps_machine
+    if parts_back is not None or not is_kept:
+        steps.put_parts_back(return_, parts_back or () if is_kept else (), act)
     if outcome == Outcome.NO_FAULT and cause:
         raise Invalid({"cause": "Nothing was faulty if no fault was found. Change one of the two."})
     if cause is not None or outcome == Outcome.NO_FAULT:
@@ -161,34 +155,11 @@ def decide(
     if refund_amount is not None and outcome != Outcome.REFUND:
         raise Invalid({"refund_amount": "Only a refund has an amount. Leave this blank."})
     if outcome != return_.outcome:
-        _change_outcome(return_, outcome, decision, act)
+        steps.change_outcome(return_, outcome, act)
     elif refund_amount not in (None, return_.refund_amount):
         return_notices.announce(return_, act.now)
     if refund_amount not in (None, return_.refund_amount):
         _choose_refund(return_, refund_amount or NOTHING, refund_reason, act)
-
-
-def _change_outcome(
-    return_: Return, outcome: str, decision: return_rules.Decision, act: Act
-) -> None:
-    if return_.outcome == Outcome.REFUND:
-        credits.bring_to(records.order(return_.item.order_id), return_, NOTHING, act)
-        services.update(return_, refund_amount=None, refund_by_hand=False)
-    if return_.work:
-        text = f"Stopped, as the decision on {return_} changed."
-        event_log.record(act, return_.work.item, Event.Kind.RETURN, text)
-        order_changes.stop_work(return_.work.item, act)
-        notices.withdraw_waiting_delays([return_.item.order_id], act.now)
-    if (
-        outcome == Outcome.NO_FAULT
-        and return_queries.card_in_machine(return_) != return_.build.card
-    ):
-        raise Refused("Its own card has been taken out, so it goes back as a repair.")
-    taken_back_at = act.now if decision.shop_keeps_machine else None
-    order_services.update(return_.build.item, {"taken_back_at": taken_back_at})
-    work = _queue(return_, decision.work, act) if decision.work else None
-    services.update(return_, outcome=outcome, decided_at=act.now, work=work)
-    _record(return_, f"decided: {return_.get_outcome_display().lower()}", act)
 
 
 def _record_cause(return_: Return, cause: str, act: Act) -> None:
@@ -198,25 +169,11 @@ def _record_cause(return_: Return, cause: str, act: Act) -> None:
         cards.quarantine_as_cause_of(return_, card, act)
 
 
-def _queue(return_: Return, work: OrderItem.Work, act: Act) -> Build:
-    item = order_services.add_work(return_.item, work)
-    sizing_services.copy_as_settled(return_.item.sizing, item, act.now)
-    if item.is_already_built and (card := return_queries.card_in_machine(return_)):
-        stock_services.stay_in_machine(card, item)
-        cards.record(act, card, item, "is in the machine that came back")
-    event_log.record(
-        act, item, Event.Kind.RETURN, f"Queued as the {work} for {return_}.", return_.reason
-    )
-    # The message about the decision gives the date.
-    current_changes().quiet_order_ids.add(item.order_id)
-    return moves.enqueue_work(item, return_.item.build, act.now)
-
-
 @use_case
 def change_refund(
     return_id: int, act: Act, *, refund_amount: Decimal, refund_reason: str = ""
 ) -> None:
-    return_ = _edit(return_id, act, return_rules.MARK_REFUNDED)
+    return_ = steps.edit(return_id, act, return_rules.MARK_REFUNDED)
     if refund_amount != return_.refund_amount:
         _choose_refund(return_, refund_amount, refund_reason, act)
         return_notices.announce(return_, act.now)
@@ -241,16 +198,16 @@ def _choose_refund(return_: Return, amount: Decimal, reason: str, act: Act) -> N
 @use_case
 def mark_refunded(return_id: int, act: Act, **details: Any) -> None:
     """Records the refund. `details` may have its `date`, `method` and `reference`."""
-    return_ = _edit(return_id, act, return_rules.MARK_REFUNDED)
+    return_ = steps.edit(return_id, act, return_rules.MARK_REFUNDED)
     order = records.order(return_.item.order_id)
     if amount := refunds.left_to_pay(order, return_):
         payments.record(order, act, amount=-amount, for_return=return_, **details)
     services.update(return_, refunded_at=act.now)
     if return_.refund_amount == 0:
         # They were told at the decision that there is nothing to refund.
-        event_log.record(act, return_.item, Event.Kind.RETURN, f"Return {return_} closed.")
+        event_log.record(act, return_.item, Event.Kind.RETURN, f"{return_.title} closed.")
     else:
-        _record(return_, "refunded", act)
+        steps.record(return_, "refunded", act)
 
 
 @use_case
@@ -272,20 +229,18 @@ def fill_in_refund(return_id: int, act: Act, *, refund_amount: Decimal, method: 
         payments.record(order, act, amount=-amount, date=day, method=method, for_return=return_)
 
 
-def _edit(return_id: int, act: Act, allowed: Allowed[Return]) -> Return:
-    return_ = return_queries.returns().get(pk=return_id)
-    workshop_services.start_edit(return_, act.version)
-    edit_item(return_.item_id, Act(act.by, act.now))
-    allowed.check(return_)
-    return return_
-
-
-def _record(return_: Return, what: str, act: Act, detail: str = "") -> None:
-    event_log.record(act, return_.item, Event.Kind.RETURN, f"Return {return_} {what}.", detail)
-    return_notices.announce(return_, act.now)
-    if (
-        not Return.objects.not_cancelled()
-        .filter(item__order=return_.order, booked_at=None)
-        .exists()
-    ):
-        calls.close_all(return_.order.calls.filter(reason=Call.Reason.RETURN), act.now)
+@use_case
+def change_warranty(build_id: int, act: Act, *, reason: str, until: date | None = None) -> None:
+    """With no date, it ends when it would have."""
+    item = edit_build(build_id, act).item.as_sold
+    if not item.build.is_shipped:
+        raise Refused(f"{item} has not left, so its warranty has not begun.")
+    if until and not 0 <= (until - local_date(item.build.dispatched_at or act.now)).days < 3700:
+        raise Invalid({"until": "Give a day within ten years after it left."})
+    moves.set_warranty_end(item.build, until)
+    end = return_queries.deadlines(item, locked_shop(), local_date(act.now)).warranty
+    for each in item.returns.open():
+        services.update(each, warranty_until=end)
+    event_log.record(
+        act, item, Event.Kind.RETURN, f"Its warranty now ends on {written(end)}.", reason
+    )

@@ -42,6 +42,7 @@ class Call(Versioned):
         REMINDER = "reminder", "Call back"
         PARCEL_OVERDUE = "parcel_overdue", "Parcel is overdue"
         PARCEL_WRONG = "parcel_wrong", "Parcel has gone wrong"
+        MAY_HAVE_LEFT = "may_have_left", "Did it leave?"
         UNCOLLECTED = "uncollected", "Not collected"
         RETURN = "return", "Asked for a return"
 

@@ -65,6 +65,8 @@ class Message(models.Model):
         COLLECTED = "collected"
         RETURN = "return"
         REPAIR = "repair", "Repair or replacement"
+        LOST = "lost", "Parcel not delivered"
+        RESENDING = "resending", "Parcel to be made good"
         TOTAL = "total", "New total"
         REFUND = "refund", "Refund paid"
         DOCUMENT = "document", "Invoice or credit note"
@@ -100,9 +102,9 @@ class Message(models.Model):
     # These have nothing to say once no machine is left in the shop.
     ABOUT_THE_WAIT = (Kind.CONFIRMED, *DATE_NOTICES)
     # Each of these gives the date of every machine on the order that is still in the shop.
-    WITH_DATES = (*ABOUT_THE_WAIT, Kind.SWITCHED, Kind.REPAIR)
+    WITH_DATES = (*ABOUT_THE_WAIT, Kind.SWITCHED, Kind.REPAIR, Kind.RESENDING)
     ABOUT_A_PARCEL = (Kind.DISPATCHED, Kind.CORRECTED, Kind.COLLECTED, Kind.RECALLED)
-    ABOUT_A_RETURN = (Kind.RETURN, Kind.REPAIR)
+    ABOUT_A_RETURN = (Kind.RETURN, Kind.REPAIR, Kind.LOST, Kind.RESENDING)
 
     # Every attempt gives providers this same key, in the Message-ID or the callback's address.
     key = models.UUIDField(default=uuid.uuid4, unique=True)

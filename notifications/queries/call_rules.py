@@ -27,7 +27,13 @@ Reason = Call.Reason
 ABOUT_AN_ORDER = (Reason.SIZING, Reason.DELIVERY_ZONE, Reason.PAYMENT)
 ABOUT_A_QUOTE = (Reason.QUOTE, Reason.QUOTE_ACCEPTED)
 ABOUT_A_PARCEL = (Reason.PARCEL_OVERDUE, Reason.PARCEL_WRONG)
-ABOUT_THE_QUEUE = (Reason.STOCK, Reason.DATE_AT_RISK, Reason.TEST_FAILED, Reason.UNCOLLECTED)
+ABOUT_THE_QUEUE = (
+    Reason.STOCK,
+    Reason.DATE_AT_RISK,
+    Reason.TEST_FAILED,
+    Reason.UNCOLLECTED,
+    Reason.MAY_HAVE_LEFT,
+)
 FAILURES_BEFORE_A_CALL = 2
 SCRIPT_FOR_A_TEXT = "They sent the shop a text."
 SCRIPT_FOR_A_QUESTION = "They asked a question on their order's page."
@@ -95,7 +101,9 @@ def _sizing_script(workload: Workload, assessment: Assessment) -> str:
 def for_queue(queue: Queue) -> Iterator[NeededCall]:
     for builds in queue.by_order:
         yield from _stock(builds)
-        yield from _dates([build for build in builds if not build.collectable_at], queue)
+        here = [build for build in builds if not (build.collectable_at or build.may_have_left_on)]
+        yield from _dates(here, queue)
+        yield from _may_have_left(builds, queue.today)
         yield from _uncollected(builds, queue)
     failures = queue.failures
     for build in queue.builds:
@@ -146,6 +154,17 @@ def _risks_of(build: Build, queue: Queue) -> Iterator[Risk]:
     return date_risks(dates, queue.shop.calendar, queue.today)
 
 
+def _may_have_left(builds: Sequence[Build], today: date) -> Iterator[NeededCall]:
+    for build in builds:
+        if build.may_have_left(today) and (build.date_to_give or today) < today:
+            script = (
+                f"Machine {build.item.position} has a label, and no dispatch on record. Ask the "
+                "workshop whether it left. The customer gets no apology until someone says no."
+            )
+            cause, order_id = frozenset([str(build.label_date)]), build.item.order_id
+            yield NeededCall(Reason.MAY_HAVE_LEFT, order_id, cause, script, build.item_id)
+
+
 def _uncollected(builds: Sequence[Build], queue: Queue) -> Iterator[NeededCall]:
     days, calendar = queue.shop.parcel_days, queue.shop.calendar
     waiting = [
@@ -168,18 +187,20 @@ def for_overdue_parcels(overdue: Iterable[Build]) -> Iterator[NeededCall]:
         script = (
             f"Machine {build.item.position} left on {spoken(build.finished_date or date.min)} with "
             f"{build.courier}, {build.tracking_number}, and nobody has said that it arrived. Check "
-            "its tracking. Then mark it as delivered, or take it up with the courier and tell them."
+            "its tracking. Then say here whether it was delivered, is lost or came back."
         )
         cause = frozenset([build.tracking_number])
         yield NeededCall(Reason.PARCEL_OVERDUE, build.item.order_id, cause, script, build.item_id)
 
 
-def for_parcel_gone_wrong(build: Build, status: str) -> NeededCall:
-    script = (
-        f"{build.courier} says of {build.tracking_number}: {status}. Take it up with them, and "
-        "tell the customer. If it is back here, a builder can undo its dispatch and send it again."
-    )
-    cause = frozenset([build.tracking_number])
+def for_parcel_gone_wrong(build: Build, status: str, cause: frozenset[str]) -> NeededCall:
+    """`cause` has the tracking number if it may be coming back, and "ended" once it has stopped."""
+    advice = "Take it up with them. Then say here whether it is lost, came back or was delivered."
+    if "ended" in cause:
+        advice = (
+            "It had gone wrong before that, so it may be back in the shop. Say here who has it."
+        )
+    script = f"{build.courier} says of {build.tracking_number}: {status}. {advice}"
     return NeededCall(Reason.PARCEL_WRONG, build.item.order_id, cause, script, build.item_id)
 
 

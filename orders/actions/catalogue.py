@@ -79,7 +79,7 @@ class MachinePartsForm(ActionForm):
 
 class ExtraForm(EditForm):
     model = Extra
-    names = ["name", "price", "cost", "retired"]
+    names = ["name", "price", "cost", *Extra.EFFECTS, "retired"]
 
     def __init__(self, *args: Any, record: Extra | None, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
@@ -96,7 +96,7 @@ class ExtraForm(EditForm):
 
 
 class NewExtraForm(ExtraForm):
-    names = ["name", "price", "cost", "sku"]
+    names = ["name", "price", "cost", "sku", *Extra.EFFECTS]
 
 
 def _about_changing(machine: Machine) -> str:

@@ -3,10 +3,11 @@ from decimal import Decimal
 from functools import cache
 from typing import Self
 
-from django.core.validators import MinValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models.functions import Upper
 
+from orders.model_rules import LEAST_RAM_GB
 from orders.webshops.request_builder import EXTRA
 from workshop.models import Versioned
 from workshop.models.base import money_field
@@ -134,11 +135,28 @@ class Extra(Versioned):
     cost = money_field(
         "cost, £", null=True, blank=True, help_text="Before VAT. It gives the margin."
     )
+    warranty_months = models.PositiveSmallIntegerField(
+        "warranty with it, months",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(120)],
+        help_text="Only for a longer warranty. Give its whole length, such as 36.",
+    )
+    ram_gb = models.PositiveSmallIntegerField(
+        "RAM fitted with it, GB",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(LEAST_RAM_GB), MaxValueValidator(4096)],
+        help_text="Only for a change of memory. Give all that the machine then has, such as 96.",
+    )
     retired = models.BooleanField(
         default=False, help_text="It is no longer offered. Machines that have it keep it."
     )
 
     objects = ExtraQuerySet.as_manager()
+
+    # What it does to a machine. Each is copied when it is sold, if it is set.
+    EFFECTS = ("warranty_months", "ram_gb")
 
     class Meta:
         ordering = ["name", "id"]
@@ -146,6 +164,10 @@ class Extra(Versioned):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def effects(self) -> dict[str, str]:
+        return {name: str(value) for name in self.EFFECTS if (value := getattr(self, name))}
 
 
 class SkuQuerySet(models.QuerySet["Sku"]):

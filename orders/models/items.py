@@ -32,6 +32,7 @@ class OrderItem(Versioned, Permanent):
         REPAIR = "repair"
         REPLACEMENT = "replacement"
         RETEST = "retest"
+        RESEND = "resend", "To send again"
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="items")
     position = models.PositiveSmallIntegerField()
@@ -76,7 +77,7 @@ class OrderItem(Versioned, Permanent):
     @property
     def is_already_built(self) -> bool:
         """It is a customer's own machine, and comes with its parts."""
-        return self.work in (self.Work.REPAIR, self.Work.RETEST)
+        return self.work in (self.Work.REPAIR, self.Work.RETEST, self.Work.RESEND)
 
     @property
     def sold_extras(self) -> list[SoldExtra]:
@@ -89,6 +90,10 @@ class OrderItem(Versioned, Permanent):
     @property
     def extra_names(self) -> list[str]:
         return counted(each["name"] for each in self.extras)
+
+    def effect(self, name: str) -> int | None:
+        """The most that any of its extras gives of one of `Extra.EFFECTS`."""
+        return max((int(each[name]) for each in self.extras if name in each), default=None)
 
     @property
     def has_instructions(self) -> bool:

@@ -1,3 +1,4 @@
+import hashlib
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -188,6 +189,12 @@ class Order(ContactDetails, Versioned, Permanent):
     @property
     def address(self) -> Address:
         return Address(self.line1, self.town, self.postcode, self.line2)
+
+    @property
+    def label_key(self) -> str:
+        """It changes with anything that would send a parcel somewhere else."""
+        shown = [self.contact_name or self.name, self.organisation, *self.address.lines]
+        return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
     @property
     def billing(self) -> BillTo:

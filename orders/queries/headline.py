@@ -56,7 +56,11 @@ def _state(order: Order, quote: Quote | None, returns: Sequence[Return], today: 
 
 def _of_return(return_: Return, order: Order) -> str:
     if work := next((b for b in records.builds_of(order) if b.pk == return_.work_id), None):
-        return f"{work.item.work} {_doing(work)}"
+        return (
+            f"{work.item.get_work_display().lower()}{',' * bool(work.checked_as_id)} {_doing(work)}"
+        )
+    if return_.kind == Return.Kind.LOST:
+        return "lost by the courier"
     if return_.outcome:
         return "returned"
     return "back with us" if return_.received_at else "coming back"

@@ -169,7 +169,10 @@ class PersonalData:
                 "build__carrier_name extras workshop_note build__unread_change "
                 "build__tracking_number card__serial build__shipped_card__serial work",
             ),
-            "shipments": _rows(self.shipments, "order__reference dispatched_at collected_by"),
+            "shipments": _rows(
+                self.shipments,
+                "order__reference dispatched_at collected_by line1 line2 town postcode",
+            ),
             "returns": _rows(self.returns, "reference kind reason asked_at outcome refund_amount"),
             "stress_tests": _rows(
                 self.tests, "build__item__order__reference started_at result note"

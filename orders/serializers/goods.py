@@ -74,6 +74,12 @@ class ExtraFields(Strict):
     name = Line(max_length=80)
     price = amount(help_text="With VAT.")
     cost = amount(required=False, allow_null=True, help_text="Before VAT.")
+    warranty_months = s.IntegerField(
+        required=False, allow_null=True, min_value=1, max_value=120, help_text="The whole length."
+    )
+    ram_gb = s.IntegerField(
+        required=False, allow_null=True, min_value=1, max_value=MOST_GB, help_text="With it fitted."
+    )
     retired = s.BooleanField(required=False)
     part = Line(max_length=30, required=False, allow_null=True, help_text="A counted part's SKU.")
 

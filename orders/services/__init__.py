@@ -169,6 +169,17 @@ def forget_prices(item_ids: Sequence[int]) -> None:
     OrderItem.objects.filter(pk__in=item_ids).update(price=None)
 
 
+def fill_in_effects(extra: Extra) -> list[OrderItem]:
+    """For machines that were sold this extra before anyone had said what it does."""
+    changed = []
+    for item in OrderItem.objects.filter(extras__icontains=extra.sku) if extra.effects else []:
+        known = [extra.effects | each if each["sku"] == extra.sku else each for each in item.extras]
+        if known != item.extras:
+            update(item, {"extras": known})
+            changed.append(item)
+    return changed
+
+
 def store_columns(rows: Sequence[Order] | Sequence[OrderItem], names: Sequence[str]) -> None:
     if rows:
         values = [(row.pk, *(getattr(row, name) for name in names)) for row in rows]

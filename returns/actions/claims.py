@@ -74,6 +74,14 @@ CLAIM = ActionSet[Claim](
             ),
             route=Route("Nothing more is owed.", body=serializers.Settlement),
         ),
+        Action(
+            "reopen",
+            workflow=claims.reopen_claim,
+            role=None,
+            allowed=rules.REOPEN_CLAIM,
+            button=Button("Open the claim again"),
+            route=Route("It was settled by mistake."),
+        ),
     ],
     home=lambda claim: page("stock"),
 )

@@ -13,10 +13,12 @@ from builds.models import Build
 from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.selectors.balances import usual_method
+from cobaltshop.selectors.parts import CountedParts
 from cobaltshop.workflows import returns
 from orders.pricing import NOTHING
 from returns import queries, rules, serializers
-from returns.models import Return
+from returns.actions import undelivered
+from returns.models import REASONS_TO_RETURN, Return
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, ReasonForm
 from workshop.forms import ScanField, TextArea, amount_field, day_picker
@@ -25,7 +27,7 @@ from workshop.money import pounds
 
 
 class NewReturnForm(ActionForm):
-    kind = forms.ChoiceField(label="Why?", choices=Return.Kind, widget=forms.RadioSelect)
+    kind = forms.ChoiceField(label="Why?", choices=REASONS_TO_RETURN, widget=forms.RadioSelect)
     reason = TextArea("What did they say?", help_text="The builders read this.")
 
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
@@ -33,7 +35,23 @@ class NewReturnForm(ActionForm):
         if record.is_shipped:
             item = record.item.as_sold
             self.latest = queries.latest_build(item)
-            self.deadlines = queries.deadlines(item, Workshop.current())
+            self.deadlines = queries.deadlines(item, Workshop.current(), timezone.localdate())
+
+
+class WarrantyForm(ActionForm):
+    until = forms.DateField(
+        label="Its last day",
+        required=False,
+        widget=day_picker(),
+        help_text="Clear it to go back to the length that it was sold with.",
+    )
+    reason = TextArea("Why?")
+
+    def starting_values(self, build: Build) -> dict[str, Any]:
+        if not build.is_shipped:
+            return {}
+        shop, today = Workshop.current(), timezone.localdate()
+        return {"until": queries.deadlines(build.item.as_sold, shop, today).warranty}
 
 
 class ReceiptForm(ActionForm):
@@ -111,13 +129,33 @@ class DecisionForm(ActionForm):
     )
     refund_amount = amount_field("For a refund, another amount, £", max_digits=12)
     refund_reason = TextArea("Why that amount?", required=False)
+    parts_back = forms.MultipleChoiceField(
+        label="If we keep the machine, which of its counted parts go back on the shelf?",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
 
     def __init__(self, *args: Any, record: Return, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
-        self.fields["refund_amount"].help_text = _about_the_refund(record)
+        fields: dict[str, Any] = self.fields
+        fields["refund_amount"].help_text = _about_the_refund(record)
+        fields["outcome"].choices = {
+            k: v.label for k, v in rules.decisions_for(record.kind).items()
+        }
+        parts = CountedParts()
+        inside = parts.inside(record.item).items()
+        fields["parts_back"].choices = {sku: f"{n} x {parts.by_sku[sku]}" for sku, n in inside}
+        if record.kind == Return.Kind.LOST:
+            del fields["cause"]
+        if record.kind == Return.Kind.LOST or not inside:
+            del fields["parts_back"]
 
     def starting_values(self, return_: Return) -> dict[str, Any]:
-        return {"outcome": return_.outcome, "cause": return_.cause}
+        return {
+            "outcome": return_.outcome,
+            "cause": return_.cause,
+            "parts_back": [*return_.parts_back],
+        }
 
 
 def _about_booking(build: Build) -> str:
@@ -160,6 +198,16 @@ BOOKING: Action[Build] = Action(
         done="The return is booked.",
         next_page=_page_of_new_return,
     ),
+)
+
+WARRANTY: Action[Build] = Action(
+    "warranty",
+    workflow=returns.change_warranty,
+    role=Role.OWNER,
+    allowed=lambda build: build.is_shipped and not build.item.work,
+    form=WarrantyForm,
+    button=Button("Change when the warranty ends", about="The customer is not told."),
+    route=Route("Changes the last day of its warranty."),
 )
 
 RETURN = ActionSet[Return](
@@ -281,6 +329,7 @@ RETURN = ActionSet[Return](
             ),
             route=Route("It has not arrived after all."),
         ),
+        undelivered.TAKING_BACK,
         Action(
             "cancel",
             workflow=returns.cancel,

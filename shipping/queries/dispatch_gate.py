@@ -1,6 +1,6 @@
 """What stops a machine from leaving the shop."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 
 from builds import stages
@@ -10,12 +10,27 @@ from cobaltshop.selectors import records
 from notifications.models import Call
 from orders.models import Order
 from workshop.calendar import spoken
+from workshop.errors import Refused
 from workshop.models import Workshop
 
 _WHY_RING_FIRST: dict[str, str] = {
     Call.Reason.DELIVERY_ZONE: "the address is not UK mainland",
     Call.Reason.CANCELLATION: "the web shop has cancelled or refunded this order",
 }
+
+
+OUTDATED_LABEL = "Its label was made before the name or the address changed."
+
+
+def require_may_go(builds: Sequence[Build], today: date, *, by_courier: bool) -> None:
+    """For machines of one order that are to leave together."""
+    if by_courier and builds[0].order.is_collection:
+        raise Refused("This order is for collection. Record who took it, or change its delivery.")
+    if not (by_courier or builds[0].order.is_collection):
+        raise Refused("This order is for a courier. Sales can change it to a collection.")
+    for build in builds:
+        if why := refusal(build, today, [each.pk for each in builds]):
+            raise Refused(f"{build}: {why}" if len(builds) > 1 else why)
 
 
 def refusal(build: Build, today: date, leaving: Collection[int] = ()) -> str:

@@ -1,7 +1,7 @@
 """Today's parcels, as a file for a courier's import."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from io import BytesIO
 from itertools import groupby
@@ -15,7 +15,7 @@ from cobaltshop.selectors import records
 from shipping import labels
 from shipping.queries import dispatch_gate
 from workshop.downloads import attachment
-from workshop.sheets.writing import write_csv
+from workshop.sheets.writing import write_safe_csv
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,33 @@ class Outgoing:
     build: Build
     stopped_by: str
     label: labels.Fitted
+    # Something is wrong with the label of another machine that must leave with it.
+    waits_for_another: bool = False
+
+    @property
+    def has_label(self) -> bool:
+        return bool(self.build.labelled_at) and not self.build.has_outdated_label
+
+    @property
+    def tick(self) -> str:
+        """Stands for what was on the page beside its box, so that a second press is noticed."""
+        labelled_at = self.build.labelled_at if self.has_label else None
+        return self.label.digest + (f"-{labelled_at.timestamp():.0f}" if labelled_at else "")
+
+    @property
+    def has_problems(self) -> bool:
+        return bool(self.label.problems) or self.waits_for_another
+
+
+def left_behind(chosen: Sequence[Outgoing], parcels: Sequence[Outgoing]) -> list[Build]:
+    """Those that must leave with a chosen one, and would have no label."""
+    orders = {each.build.item.order_id for each in chosen if each.build.leaves_with_the_rest}
+    return [
+        each.build
+        for each in parcels
+        if each.build.item.order_id in orders and each.build.leaves_with_the_rest
+        if not (each.has_label or each in chosen)
+    ]
 
 
 def outgoing(
@@ -36,10 +63,21 @@ def outgoing(
     for _, group in groupby(for_courier, key=lambda build: build.item.order_id):
         builds = list(group)
         ids = [build.pk for build in builds if not build.is_held]
-        for build in builds:
-            label = _label(build, (services or {}).get(build.pk) or service)
-            yield Outgoing(
-                build, dispatch_gate.refusal(build, today, ids), labels.fit(label, carrier)
+        own = [
+            Outgoing(
+                build,
+                dispatch_gate.refusal(build, today, ids),
+                labels.fit(_label(build, (services or {}).get(build.pk) or service), carrier),
+            )
+            for build in builds
+        ]
+        together = [each for each in own if each.build.leaves_with_the_rest]
+        stopped = next((f"It leaves with {e.build}." for e in together if e.stopped_by), "")
+        waits = any(each.label.problems and not each.has_label for each in together)
+        for each in own:
+            why = each.stopped_by or stopped
+            yield (
+                replace(each, stopped_by=why, waits_for_another=waits) if each in together else each
             )
 
 
@@ -64,7 +102,7 @@ def _label(build: Build, service: str) -> labels.Label:
 
 
 def write_labels(file: IO[bytes], parcels: Iterable[Outgoing]) -> None:
-    write_csv(file, list(labels.HEADINGS.values()), (each.label.row for each in parcels))
+    write_safe_csv(file, list(labels.HEADINGS.values()), (each.label.row for each in parcels))
 
 
 def labels_file(parcels: Iterable[Outgoing], carrier: str, today: date) -> HttpResponse:

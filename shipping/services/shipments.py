@@ -1,6 +1,7 @@
 """Recording what has left, and putting it right."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from datetime import datetime
 
 from django.db.models import QuerySet
@@ -8,8 +9,8 @@ from django.db.models import QuerySet
 from builds import carriers
 from builds.models import Build
 from builds.services import moves
+from orders.drafts import NO_ADDRESS
 from shipping.models import CourierSettings, Parcel, Shipment
-from workshop.errors import Refused
 
 
 def create(
@@ -21,8 +22,11 @@ def create(
 ) -> Shipment:
     """The machines belong to one order, and their parcels have one courier."""
     first_build, first = next(iter(parcels.items()))
+    order = first_build.order
     shipment = Shipment.objects.create(
-        order=first_build.order,
+        order=order,
+        **asdict(order.address if first.carrier else NO_ADDRESS),
+        shipping_method=order.shipping_method,
         carrier=first.carrier,
         carrier_name=first.carrier_name,
         collected_by=collected_by,
@@ -39,30 +43,16 @@ def create(
 
 
 def correct(
-    shipment: Shipment,
-    builds: Sequence[Build],
-    build: Build,
-    new: carriers.Parcel,
-    other_boxes: Sequence[str] | None,
+    shipment: Shipment, parcels: Mapping[Build, carriers.Parcel], other_boxes: Sequence[str]
 ) -> None:
-    """The courier changes for the whole shipment, and the number for every box that shares it."""
-    boxes = shipment.other_boxes if other_boxes is None else list(other_boxes)
-    old = carriers.Parcel(build.carrier, build.tracking_number, build.carrier_name)
-    if (new, boxes) == (old, shipment.other_boxes):
-        raise Refused("That is the tracking number that the customer already has.")
     _keep_numbers(shipment)
-    shipment.carrier, shipment.carrier_name = new.carrier, new.carrier_name
+    shipment.carrier, _, shipment.carrier_name = next(iter(parcels.values()))
     shipment.save(update_fields=["carrier", "carrier_name"])
     shipment.parcels.filter(build=None).delete()
-    shipment.parcels.filter(tracking_number=old.tracking_number).update(
-        tracking_number=new.tracking_number
-    )
-    for each in builds:
-        is_same = each.tracking_number == old.tracking_number
-        moves.correct_parcel(
-            each, new if is_same else new._replace(tracking_number=each.tracking_number)
-        )
-    Parcel.objects.bulk_create(Parcel(shipment=shipment, tracking_number=n) for n in boxes)
+    for build, parcel in parcels.items():
+        shipment.parcels.filter(build=build).update(tracking_number=parcel.tracking_number)
+        moves.correct_parcel(build, parcel)
+    Parcel.objects.bulk_create(Parcel(shipment=shipment, tracking_number=n) for n in other_boxes)
 
 
 def take_out(shipment: Shipment, build: Build) -> None:
@@ -83,4 +73,4 @@ def remember(carrier: str, now: datetime, **choices: object) -> None:
 
 
 def erase(shipments: QuerySet[Shipment]) -> None:
-    shipments.update(collected_by="")
+    shipments.update(collected_by="", **asdict(NO_ADDRESS))

@@ -11,7 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from cobaltshop.admin.site import act_of, site
+from cobaltshop.workflows.claims import receive_replacement
 from cobaltshop.workflows.stock import receive_cards
+from returns.models import Claim
 from stock.models import Card, Delivery
 from stock.serials import looks_like_product_barcode, parse_serial
 from workshop.errors import Invalid
@@ -33,6 +35,10 @@ class ScanForm(ShopForm):
         cards = Delivery.objects.of_cards()
         offered = cards.awaited() | cards.filter(pk=whole_number(chosen))
         awaited = [(str(each.pk), _label(each)) for each in offered]
+        awaited += [
+            (key, f"The replacement for {c.card}, from {c.supplier or 'its supplier'}")
+            for key, c in _undated_claims().items()
+        ]
         choices = [
             *[("", "Choose…")] * bool(awaited),
             *awaited,
@@ -40,6 +46,11 @@ class ScanForm(ShopForm):
         ]
         super().__init__(initial={"delivery": chosen})
         self.fields["delivery"].choices = choices  # type: ignore[attr-defined]
+
+
+def _undated_claims() -> dict[str, Claim]:
+    owed = Claim.objects.owed().select_related("card", "delivery")
+    return {f"claim{claim.pk}": claim for claim in owed if not claim.awaited}
 
 
 def _label(delivery: Delivery) -> str:
@@ -84,9 +95,12 @@ def _receive(request: HttpRequest) -> Scan:
     if is_new and (asked := _question(serial, chosen, delivery, request.POST.getlist("confirmed"))):
         return scan(asked[1], question=asked[0])
     try:
-        [card] = receive_cards(
-            [serial], act_of(request), delivery_id=delivery.pk if delivery else None
-        )
+        if claim := _undated_claims().get(chosen):
+            card = receive_replacement(claim.pk, act_of(request), serial=serial)
+        else:
+            [card] = receive_cards(
+                [serial], act_of(request), delivery_id=delivery.pk if delivery else None
+            )
     except Invalid as error:
         return scan(" ".join(error.errors.values()))
     return scan(f"Received {card}: {_count(card.delivery)}", is_received=True)
@@ -100,11 +114,9 @@ def _question(
             f"Not received: {serial} looks like the product barcode, which is the same on every "
             "box. Scan the serial number instead."
         )
-    if (
-        delivery is None
-        and chosen != NO_DELIVERY
-        and Delivery.objects.of_cards().awaited().exists()
-    ):
+    claims = _undated_claims()
+    is_chosen = delivery or chosen in (NO_DELIVERY, *claims)
+    if not is_chosen and (claims or Delivery.objects.of_cards().awaited().exists()):
         return "which_delivery", f"Not received yet: choose the delivery that {serial} came in."
     if delivery and not delivery.outstanding and "extra_card" not in confirmed:
         return "extra_card", (

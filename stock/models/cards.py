@@ -11,6 +11,8 @@ from stock.models.deliveries import Delivery
 from stock.serials import LONGEST_SERIAL
 from workshop.models.base import money_field
 
+_LOOSE = ["free", "quarantined", "returned", "used", "written_off"]
+
 
 class CardQuerySet(models.QuerySet["Card"]):
     def free(self) -> Self:
@@ -41,9 +43,11 @@ class Card(models.Model):
         QUARANTINED = "quarantined"
         RETURNED = "returned", "Returned to supplier"
         USED = "used", "Used, on the shelf"
+        WRITTEN_OFF = "written_off", "Written off"
 
     UNFITTED = (Status.FREE, Status.RESERVED)
     FAULTY = (Status.QUARANTINED, Status.RETURNED)
+    GONE = (Status.SHIPPED, Status.WRITTEN_OFF)
     # No build gets one of these until a person decides about it.
     SET_ASIDE = (Status.QUARANTINED, Status.USED)
 
@@ -74,7 +78,7 @@ class Card(models.Model):
             models.CheckConstraint(
                 name="only_cards_in_use_have_a_machine",
                 condition=Q(status__in=["reserved", "fitted", "shipped"], item__isnull=False)
-                | Q(status__in=["free", "quarantined", "returned", "used"], item__isnull=True),
+                | Q(status__in=_LOOSE, item__isnull=True),
             ),
         ]
 
@@ -95,7 +99,7 @@ class Card(models.Model):
     @property
     def is_good(self) -> bool:
         """In the workshop, and not known to be faulty."""
-        return not self.is_faulty and self.status != self.Status.SHIPPED
+        return not self.is_faulty and self.status not in self.GONE
 
     @property
     def is_on_shelf(self) -> bool:

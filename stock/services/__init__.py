@@ -126,6 +126,10 @@ def come_back(card: Card) -> None:
     card.save(update_fields=["status", "is_used"])
 
 
+def write_off(card: Card) -> None:
+    _remove_from_machine(card, Card.Status.WRITTEN_OFF)
+
+
 def stay_in_machine(card: Card, item: OrderItem) -> None:
     """The same computer is recorded as another item, for its repair."""
     card.item = item

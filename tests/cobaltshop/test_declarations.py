@@ -27,7 +27,10 @@ def test_each_kind_of_message_is_declared_once():
 def test_each_outcome_of_a_return_has_a_decision_a_status_and_words_of_its_own(shop):
     assert set(rules.DECISIONS) == set(Return.Outcome)
     shop.cards(4)
-    decided = [come_back(shop, shop.build(at=Stage.DELIVERED), each) for each in Return.Outcome]
+    decided = [
+        come_back(shop, shop.build(at=Stage.DELIVERED), each)
+        for each in rules.decisions_for("warranty")
+    ]
     assert all(each.is_open for each in decided)
     said = {news_of(each, Workshop.objects.get()).replace(str(each), "") for each in decided}
     assert len(said) == len(decided)

@@ -20,7 +20,7 @@ from rest_framework.test import APIClient
 from builds.stages import Stage
 from cobaltshop.admin.urls import site
 from cobaltshop.registry.actions import ACTION_SETS
-from cobaltshop.workflows import orders, payments, returns, sizing
+from cobaltshop.workflows import orders, payments, returns, sizing, undelivered
 from cobaltshop.workflows.shop import add_time_off
 from harness.samples import UNDERSIZED
 from orders.models import Machine, Sku, Webhook
@@ -107,7 +107,9 @@ BUTTONS = table(
         STAFF,
         ["build/delivered", "build/collected", "return/receive", "claim/change", "claim/settle"],
     ),
-    (STAFF, ["return/undo-receipt"]),
+    (STAFF, ["return/undo-receipt", "build/came-back", "build/still-here", "claim/reopen"]),
+    (SALES, ["build/lost", "return/take-back", *under("courierclaim/", "change settle reopen")]),
+    (OWNER, ["build/warranty"]),
     (STAFF, ["part/count", "delivery/receive", "delivery/take-back"]),
 )
 PAGES = table(
@@ -181,7 +183,12 @@ ROUTES = table(
     (STAFF, posts("supplier-deliveries", "receive take-back")),
     (STAFF, [*reads("shipments returns supplier-claims"), *posts("builds", "delivered collected")]),
     (STAFF, [*posts("returns", "receive undo-receipt"), *posts("supplier-claims", "settle")]),
-    (STAFF, ["PATCH supplier-claims/ID/"]),
+    (STAFF, ["PATCH supplier-claims/ID/", *posts("supplier-claims", "reopen")]),
+    (STAFF, posts("builds", "came-back still-here")),
+    (SALES, [*posts("builds", "lost"), *posts("returns", "take-back"), *reads("courier-claims")]),
+    (SALES, posts("courier-claims", "change settle reopen")),
+    (OWNER, posts("builds", "warranty")),
+    (BUILDERS, posts("shipments", "tracking")),
     (SALES, [*posts("returns", "accept decide refunded cancel"), *posts("builds", "returns")]),
     (SALES, [*reads("write-backs"), *posts("write-backs", "retry dismiss")]),
     (
@@ -224,6 +231,7 @@ def records(shop, api):
     invoice(shop, left.order), pay(shop, left.order, 100)
     payments.give_credit(left.order.pk, shop.act, amount=Decimal(1), reason="Late")
     returns.book(left.pk, shop.act, kind="warranty", reason="No picture")
+    undelivered.lost(shop.build(at=Stage.DISPATCHED).pk, shop.act, outcome="refund")
     WriteBack.objects.create(shipment=left.parcel.shipment, due_at=shop.act.now)
     Claim.objects.create(card=left.card, sent_at=shop.act.now)
     AccessAttempt.objects.create(username="x", ip_address="192.0.2.1", failures_since_start=5)

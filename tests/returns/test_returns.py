@@ -331,7 +331,7 @@ def test_marking_it_delivered_months_later_gives_no_new_rights(shop):
     build = shop.build(at=Stage.DISPATCHED)
     shop.go_to(2027, 8, 2, 9)
     dispatching.mark_delivered(build.pk, shop.act)
-    found = deadlines(fresh(build).item, Workshop.objects.get())
+    found = deadlines(fresh(build).item, Workshop.objects.get(), date(2027, 8, 2))
     assert (found.delivered, found.is_delivery_assumed) == (date(2027, 3, 3), True)
 
 

@@ -26,7 +26,7 @@ def test_day_one_is_the_day_after_delivery():
     [
         pytest.param([], date(2027, 3, 31), id="no repair"),
         pytest.param(
-            [(date(2027, 3, 5), date(2027, 3, 15))], date(2027, 4, 10), id="ten days' pause"
+            [(date(2027, 3, 5), date(2027, 3, 15))], date(2027, 4, 11), id="eleven days away"
         ),
         pytest.param(
             [(date(2027, 3, 30), date(2027, 4, 9))], date(2027, 4, 16), id="at least a week"

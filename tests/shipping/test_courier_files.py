@@ -9,18 +9,25 @@ from itertools import permutations
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from builds.stages import Stage
-from cobaltshop.workflows import building
+from cobaltshop.workflows import building, orders
 from cobaltshop.workflows.courier_files import import_report
+from notifications.models import Call
+from orders.drafts import Address
 from shipping.labels import HEADINGS, Label, fit
 from shipping.models import CourierSettings, Shipment
-from shipping.reports import Entry, Progress, progress_of, read_report
+from shipping.reports import Entry, read_report
+from shipping.statuses import meaning_of
 from tests.orders.sale.selling import change_model
 from tests.shipping.helpers import COLLECTION, ONE, THREE, TWO, pair
 from tests.support.forms import form_with, press
+from tests.support.needs import shared_file
 from tests.support.pages import words
 from tests.support.shop import fresh, messages, open_calls
+from workshop.sheets.grids import BadFile
 from workshop.sheets.writing import WRITERS
 
 pytestmark = pytest.mark.slow
@@ -62,17 +69,24 @@ def test_a_label_is_never_cut_without_saying_so(changes, carrier, becomes, probl
 
 
 @pytest.mark.parametrize(
-    ("progress", "statuses"),
+    ("meaning", "statuses"),
     [
-        (Progress.DELIVERED, ["Delivered", "DELIVERED - signed", "Signed for", "Item delivered"]),
-        (Progress.ON_ITS_WAY, ["", "Out for delivery", "Not delivered", "Undelivered"]),
-        (Progress.ON_ITS_WAY, ["Delivered to depot", "Sender despatching item"]),
-        (Progress.GONE_WRONG, ["Delivered back to sender", "Lost", "Refused by customer"]),
-        (Progress.NOT_SENT, ["Cancelled", "Label voided"]),
+        ("delivered", ["Delivered", "DELIVERED - signed", "Signed for by J Bishop"]),
+        ("delivered", ["Item delivered", "Delivered undamaged", "Left with neighbour"]),
+        ("on_its_way", ["", "Out for delivery", "Not delivered", "Undelivered", "InTransit"]),
+        ("on_its_way", ["Delivered to depot", "Delivered to Parcel Shop"]),
+        ("problem", ["Delivered back to sender", "Lost", "Refused by customer", "Returned"]),
+        ("not_collected", ["Cancelled", "Label voided", "Sender despatching item"]),
+        ("unknown", ["Signed for by sender", "Delivered damaged", "Almost delivered", "?"]),
     ],
 )
-def test_what_a_status_means(progress, statuses):
-    assert set(map(progress_of, statuses)) == {progress}
+def test_what_a_status_means(meaning, statuses):
+    assert {meaning_of(each, {}) for each in statuses} == {meaning}
+
+
+def test_the_reported_wordings_have_their_meanings():
+    rows = list(csv.DictReader(StringIO(shared_file("reported/couriers/statuses.csv").read_text())))
+    assert [meaning_of(row["status"], {}) for row in rows] == [row["meaning"] for row in rows]
 
 
 def rows_of(response):
@@ -178,13 +192,125 @@ def test_a_row_that_is_refused_says_why_and_stops_no_other(shop):
     assert Shipment.objects.count() == 2
 
 
-def test_a_parcel_that_has_gone_wrong_raises_one_call_until_it_arrives(shop):
+def test_a_parcel_that_is_missing_raises_one_call_until_it_arrives(shop):
     build = shop.build(at=Stage.READY)
     bring_in(shop, (build, ONE))
-    lost = [bring_in(shop, (build, ONE, "Returned to sender"))[0].raised_call for _ in range(2)]
+    lost = [bring_in(shop, (build, ONE, "Lost"))[0].raised_call for _ in range(2)]
     assert (lost, open_calls()) == ([True, False], ["parcel_wrong"])
     bring_in(shop, (build, ONE, "Delivered"))
-    assert open_calls() == []
+    assert (open_calls(), fresh(build).stage) == ([], "delivered")
+
+
+@pytest.mark.parametrize(
+    "reports",
+    [[["Returned", "Delivered"]], [["Delivered", "Returned"]], [["Returned"], ["Delivered"]] * 2],
+)
+def test_a_parcel_that_went_back_is_not_delivered_to_its_customer(shop, reports):
+    build = shop.build(at=Stage.READY)
+    bring_in(shop, (build, ONE))
+    for statuses in reports:
+        bring_in(shop, *((build, ONE, status) for status in statuses))
+    assert (open_calls(), fresh(build).stage) == (["parcel_wrong"], "dispatched")
+    assert "back in the shop" in Call.objects.get().script
+
+
+def test_an_unknown_wording_changes_nothing_until_it_is_explained_once(shop, owner):
+    first, second = shop.build(at=Stage.READY), shop.build(at=Stage.READY)
+    headings = ["Reference", "Parcel number", "Status"]
+    page = upload(owner, report((first, ONE, "Scan code 47"), headings=headings))
+    assert "To dispatch" not in page.text
+    press("Save", press("Preview again", page, meaning="on_its_way"))
+    assert fresh(first).stage == "dispatched"
+    assert bring_in(shop, (second, TWO, "SCAN CODE 47"))[0].dispatched
+
+
+@pytest.mark.parametrize(
+    ("days", "expected"),
+    [
+        (["2/3/2027", "2/16/2027"], [(2, 3), (2, 16)]),
+        (["2/3/2027", "16/2/2027"], [(3, 2), (2, 16)]),
+    ],
+)
+def test_one_file_has_one_order_of_day_and_month(days, expected):
+    entries = read_report(report(*(("A", ONE, "Delivered", day) for day in days)), COLUMNS)
+    assert [(each.delivered_at.month, each.delivered_at.day) for each in entries] == expected
+    with pytest.raises(BadFile, match="both ways"):
+        read_report(report(("A", ONE, "", "2/16/2027"), ("A", ONE, "", "16/2/2027")), COLUMNS)
+
+
+def test_a_preview_writes_nothing_and_takes_no_lock(shop, monkeypatch):
+    build = shop.build(at=Stage.READY)
+    monkeypatch.setattr("workshop.services.lock", None)
+    with CaptureQueriesContext(connection) as queries:
+        [line] = bring_in(shop, (build, ONE, "Delivered"), preview=True)
+    assert (line.dispatched, line.delivered) == (True, True)
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+
+
+def labelled_on_its_promised_day(shop, api):
+    build = shop.build(at=Stage.READY)
+    promised = build.promised_dispatch_date
+    shop.go_to(promised.year, promised.month, promised.day, 10)
+    shop.sweep("dates")
+    assert len(rows_of(api.get("/api/v1/labels.csv?carrier=dpd"))) == 1
+    shop.wait(days=4)
+    shop.sweep("dates")
+    return build, promised
+
+
+def test_a_report_that_comes_later_keeps_the_promise_and_nobody_apologises(
+    shop, weighed, api, owner
+):
+    build, promised = labelled_on_its_promised_day(shop, api)
+    assert (messages("delayed"), open_calls()) == ([], ["may_have_left"])
+    assert "Did it leave?" in owner.get("/admin/").text
+    assert "sorry" not in owner.get(build.order.tracking_path).text
+    data = report((build, ONE, promised), headings=["Ref", "Parcel number", "Despatch date"])
+    api.post("/api/v1/courier-reports/", {"carrier": "dpd", "file": b64encode(data).decode()})
+    assert (fresh(build).finished_date, messages("delayed"), open_calls()) == (promised, [], [])
+
+
+def test_the_apology_goes_once_staff_say_that_it_has_not_left(shop, weighed, api):
+    build, _ = labelled_on_its_promised_day(shop, api)
+    assert api.post(f"/api/v1/builds/{build.pk}/still-here/").status_code == 200
+    assert messages("delayed")
+    assert "may_have_left" not in open_calls()
+
+
+@pytest.mark.parametrize(("day", "status"), [("03-02", 200), ("03-01", 400), ("03-09", 400)])
+def test_dispatch_takes_a_day_between_its_pass_and_today(shop, api, day, status):
+    build = shop.build(at=Stage.READY)
+    shop.wait(days=2)
+    body = {"carrier": "dpd", "tracking_number": ONE, "dispatched_at": f"2027-{day}T15:00Z"}
+    assert api.post(f"/api/v1/builds/{build.pk}/dispatch/", body).status_code == status
+    assert str(fresh(build).finished_date) == ("2027-03-02" if status == 200 else "None")
+
+
+def test_a_label_is_made_once_and_is_flagged_if_the_address_changes(shop, weighed, api, owner):
+    build, file = shop.build(at=Stage.READY), "/api/v1/labels.csv?carrier=dpd"
+    assert [len(rows_of(api.get(file + more))) for more in ("", "", "&again=true")] == [1, 0, 1]
+    orders.change_address(
+        build.order.pk, shop.act, address=Address("9 New Road", "York", "YO1 7HH")
+    )
+    shop.advance(build, Stage.READY)
+    assert "made before the name or the address changed" in words(owner.get("/admin/shipping/"))
+    assert "address changed" in bring_in(shop, (build, ONE))[0].problem
+    assert rows_of(api.get(file))[0]["Town"] == "York"
+    assert bring_in(shop, (build, ONE))[0].dispatched
+
+
+def test_a_pair_that_leaves_together_gets_both_labels_or_neither(shop, weighed, api, owner):
+    first, _ = pair(shop, delivery={"together": True})
+    form = form_with("Download the file", owner.get("/admin/shipping/"))
+    form.values = {f"with{first.pk}": fit(LABEL, "dpd").digest}
+    assert "Tick them all, or none" in form.press("Download the file").text
+    change_model(shop, first.item.machine.slug, weight_kg=None)
+    assert rows_of(api.get("/api/v1/labels.csv?carrier=dpd")) == []
+
+
+def test_a_labels_length_is_checked_as_it_will_be_written():
+    fitted = fit(replace(LABEL, instructions="-" + "x" * 49), "dpd")
+    assert (len(fitted.row[-1]), len(fitted.problems)) == (50, 1)
 
 
 def test_an_old_report_does_not_reverse_an_undo(shop):
@@ -241,6 +367,4 @@ def test_the_api_guesses_click_and_drops_columns(shop, api):
 def test_no_break_spaces_and_nuls_do_not_change_what_a_report_says():
     data = "Ref,Tracking,Status\nCB-1\0,1550123456\0,Signed\xa0for\0\n".encode("utf-8-sig")
     columns = {"reference": "Ref", "tracking_number": "Tracking", "status": "Status"}
-    assert read_report(data, columns) == [
-        Entry(2, "CB-1", "1550123456", Progress.DELIVERED, status="Signed for")
-    ]
+    assert read_report(data, columns) == [Entry(2, "CB-1", "1550123456", "Signed for")]

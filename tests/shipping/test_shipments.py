@@ -57,7 +57,7 @@ def test_one_number_covers_them_all_and_is_corrected_for_all(shop, api, mail):
     [
         ([], 400, "at least 1"),
         ([ONE, "12"], 400, "4 to 40"),
-        ([ONE, TWO], 400, "3 machines are ready"),
+        ([ONE, TWO], 400, "There are 3 machines"),
     ],
 )
 def test_numbers_that_do_not_fit_dispatch_nothing(shop, api, numbers, status, why):

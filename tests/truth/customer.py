@@ -26,7 +26,7 @@ def machines_by_name(order):
     named = {}
     for item in items:
         which = f"{sold.index(item.original_id or item.pk) + 1} of {len(sold)}" * (len(sold) > 1)
-        notes = ", ".join(filter(None, [which, item.work]))
+        notes = ", ".join(filter(None, [which, item.work.replace("resend", "")]))
         named[item.machine.name + f" ({notes})" * bool(notes)] = item
     return named
 
@@ -59,6 +59,8 @@ class Customer:
         if quoted := re.search(r"quote [\w-]+-Q(\d+)", words):
             assert (int(quoted[1]), order.is_open) == (order.quotes.count(), True)
             assert ("valid until" in words) == (order.status == "quoted")
+        elif re.search("has lost|lost by|not deliver|back undelivered|has it after all", words):
+            self._reads_of_undelivered_parcel(order, words)
         elif found := re.search(r"return ([\w-]+-R\d+)", words):
             self._reads_return_news(Return.objects.get(reference=found[1]), words)
         elif re.search(
@@ -94,6 +96,28 @@ class Customer:
         assert {claim: claim in words.lower() for claim in claims} == claims
         if found.work:
             self._reads_dates(found.order, words)
+
+    def _reads_of_undelivered_parcel(self, order, words):
+        def is_true_of(found):
+            is_over = bool(found.cancelled_at)
+            claims = {
+                "after all": is_over,
+                "lost": found.kind == "lost" and not is_over,
+                "undelivered": found.kind == "came_back" and not is_over,
+                "will refund": found.status == "refund_due" and found.refund_amount != 0,
+                "build you another": found.outcome == "replace",
+                "send it again": found.outcome in ("resend", "repair", "no_fault"),
+            }
+            return {claim: claim in words for claim in claims} == claims
+
+        parcels = Return.objects.filter(item__order=order, kind__in=["lost", "came_back"])
+        found = list(filter(is_true_of, parcels))
+        assert found
+        assert not re.search("return|Back up|reached us|our mistake", words)
+        for each in found:
+            self.places[each.build.item_id] = (LEFT, each.build.tracking_number)
+        if found[0].work:
+            self._reads_dates(order, words)
 
     def _reads_collection_news(self, order, words):
         named = machines_by_name(order)
@@ -201,7 +225,12 @@ class Customer:
 def check_page(words, build):
     today, promised = local_date(timezone.now()), build.promised_dispatch_date
     assert (
-        bool(re.search(rf"{NAME} (On its way|Dispatched|Delivered|Collected|Returned)", words))
+        bool(
+            re.search(
+                rf"{NAME} (On its way|Dispatched|Delivered|Collected|Returned|Lost|Came back)",
+                words,
+            )
+        )
         == build.is_shipped
     )
     if build.is_shipped:

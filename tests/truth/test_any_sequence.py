@@ -37,6 +37,7 @@ from cobaltshop.workflows import (
     returns,
     sizing,
     stock,
+    undelivered,
 )
 from cobaltshop.workflows.shop import add_time_off
 from harness.samples import COBALT, INFERENCE_8B, MAX, OFFLOAD_3B, OFFLOAD_30B, UNDERSIZED
@@ -61,6 +62,7 @@ MACHINES = st.lists(
     st.sampled_from([COBALT, MAX, UNDERSIZED, {"machine": "cobalt"}]), min_size=1, max_size=2
 )
 DELIVERIES = st.sampled_from([{}, {}, {"together": True}, {"method": "collection"}])
+DECISIONS = ["repair", "replace", "refund", "no_fault"]
 REACHED_BY = st.sampled_from(["both", "email", "phone"])
 MAIL_TROUBLE = st.sampled_from(["RCPT 451", "DATA 451", "RCPT 550", "hang up"])
 TEXT_TROUBLE = st.sampled_from([(429, {"code": 20429}), (400, {"code": 21211}), "hang up", "drop"])
@@ -386,7 +388,7 @@ class AnyDay(RuleBasedStateMachine):
         if order.items.count() <= 3:
             dispatching.dispatch_order(order.pk, self.act, carrier="dpd", tracking_numbers=numbers)
 
-    @move(n=ONE, by_customer=st.booleans(), outcome=st.sampled_from([None, *Return.Outcome]))
+    @move(n=ONE, by_customer=st.booleans(), outcome=st.sampled_from([None, *DECISIONS]))
     def machine_comes_back(self, n, by_customer, outcome):
         build = pick(Build.objects.exclude(dispatched_at=None).filter(item__position__lt=4), n)
         if build.order.items.count() < 4:
@@ -396,7 +398,7 @@ class AnyDay(RuleBasedStateMachine):
                 returns.receive(found.pk, self.act)
                 returns.decide(found.pk, self.act, outcome=outcome)
 
-    @move(n=ONE, step=st.sampled_from(["receive", "undo", "cancel", *Return.Outcome]))
+    @move(n=ONE, step=st.sampled_from(["receive", "undo", "cancel", *DECISIONS]))
     def return_moves_on(self, n, step):
         found = pick(Return.objects.open(), n)
         if step == "receive":
@@ -405,8 +407,31 @@ class AnyDay(RuleBasedStateMachine):
             returns.undo_receipt(found.pk, self.act)
         elif step == "cancel":
             returns.cancel(found.pk, self.act, **WHY)
-        else:
+        elif step in ("replace", "refund") or found.kind != "lost":
             returns.decide(found.pk, self.act, outcome=step)
+
+    @move(n=ONE, fate=st.sampled_from(["replace", "refund", "came back"]), front=st.booleans())
+    def parcel_goes_wrong(self, n, fate, front):
+        if not Build.objects.filter(stage=Stage.DISPATCHED).exists():
+            self.shop.cards()
+            build = pick(Build.objects.open(), n)
+            self.shop.walk(build, _reachable(Stage.DISPATCHED, build.order))
+        build = pick(Build.objects.filter(stage=Stage.DISPATCHED), n)
+        if build.order.items.count() < 4 and fate == "came back":
+            undelivered.came_back(build.pk, self.act)
+        elif build.order.items.count() < 4:
+            undelivered.lost(build.pk, self.act, outcome=fate, to_front=front)
+
+    @move(n=ONE)
+    def parcel_turns_up(self, n):
+        undelivered.take_back(pick(Return.objects.open(), n).pk, self.act, **WHY)
+
+    @move(n=ONE)
+    def numbers_were_crossed(self, n):
+        shipment = pick(Parcel.objects.exclude(build=None), n).shipment
+        numbers = [parcel.tracking_number for parcel in shipment.parcels.all()][::-1]
+        if shipment.carrier:
+            dispatching.replace_numbers(shipment.pk, self.act, tracking_numbers=numbers)
 
     # What must hold
 

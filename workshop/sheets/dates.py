@@ -41,6 +41,14 @@ def is_ambiguous(cell: str) -> bool | None:
     return max(int(found[1]), int(found[2])) <= 12
 
 
+def has_month_first(cell: str) -> bool | None:
+    """None unless it is written like 01/02/2027, and only one of the two can be a month."""
+    found = _DAY_AND_MONTH.match(cell)
+    if found is None or (int(found[1]) > 12) == (int(found[2]) > 12):
+        return None
+    return int(found[2]) > 12
+
+
 def _excel_serial(typed: str) -> datetime | None:
     if not re.fullmatch(r"\d{5}([.,]\d+)?", typed):
         return None

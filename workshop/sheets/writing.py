@@ -21,10 +21,15 @@ _LIKE_A_FORMULA = re.compile(r"\s*'*[=+\-@]|[\t\r]")
 
 
 def write_csv(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
+    write_safe_csv(file, header, ([as_safe_cell(value) for value in row] for row in rows))
+
+
+def write_safe_csv(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
+    """For rows whose values have all been through `as_safe_cell`."""
     # Without the byte-order mark, Excel takes UTF-8 for Windows-1252.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
     writer.writerow(header)
-    writer.writerows([_escape_formula(_to_cell_value(value)) for value in row] for row in rows)
+    writer.writerows(rows)
 
 
 def write_xlsx(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
@@ -57,7 +62,8 @@ def _to_cell_value(value: object) -> object:
             return value
 
 
-def _escape_formula(value: object) -> object:
+def as_safe_cell(value: object) -> object:
+    value = _to_cell_value(value)
     return f"'{value}" if isinstance(value, str) and _LIKE_A_FORMULA.match(value) else value
 
 

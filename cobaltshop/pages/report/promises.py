@@ -92,7 +92,7 @@ def _first_tests(since: datetime) -> Chart:
 
 
 def _returns(since: datetime, dispatched: int) -> Chart:
-    came_back = Return.objects.not_cancelled().filter(received_at__gte=since)
+    came_back = Return.objects.from_customers().not_cancelled().filter(received_at__gte=since)
     causes = Counter(map(cause_of, came_back.only("kind", "outcome", "cause").iterator(500)))
     about = (
         f"Machines that came back: {causes.total()}. Machines sold that left: {dispatched}. "

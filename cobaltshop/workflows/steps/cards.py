@@ -52,6 +52,18 @@ def take_from_waiting(builds: Sequence[Build], act: Act) -> tuple[list[Card], li
 
 
 @step
+def move_to_front(builds: Sequence[Build], act: Act) -> None:
+    """For machines of one order. They take unfitted cards from held builds, then from the back."""
+    moves.move_to_front(builds)
+    order, short = builds[0].order, sum(build.card is None for build in builds)
+    short -= Card.objects.free().count()
+    for other in Build.objects.exclude(item__order=order).with_spare_cards()[: max(short, 0)]:
+        card = other.item.card
+        stock_services.release(card)
+        record(act, card, other.item, f"passed to {order}, which was moved up")
+
+
+@step
 def put_aside(card: Card, act: Act) -> None:
     """For a card that has come out of its machine. It goes on the shelf unless it was the fault."""
     if return_ := return_queries.blaming(card):

@@ -33,6 +33,22 @@ def change(
 
 
 @step
+def clear_date(claim: Claim, act: Act) -> None:
+    """The replacement is still owed, but the plan no longer counts on it."""
+    if delivery := claim.awaited:
+        deliveries.save(delivery, {"cancelled": True}, act)
+        services.update(claim, delivery=None)
+
+
+@step
+def reopen(claim: Claim, act: Act) -> None:
+    if claim.delivery and claim.delivery.cancelled:
+        deliveries.save(claim.delivery, {"cancelled": False}, act, typed=True)
+    services.update(claim, outcome="")
+    cards.record(act, claim.card, None, "had its claim opened again")
+
+
+@step
 def settle(claim: Claim, outcome: Claim.Outcome, act: Act) -> None:
     if delivery := claim.awaited:
         deliveries.save(delivery, {"cancelled": True}, act)

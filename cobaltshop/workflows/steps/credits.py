@@ -30,7 +30,7 @@ def give(order: Order, amount: Decimal, reason: str, act: Act, **about: Return |
 def bring_to(order: Order, return_: Return, amount: Decimal, act: Act) -> None:
     """Adds the row that makes this the return's credit."""
     if difference := amount - refunds.credited_for(return_):
-        give(order, difference, f"Return {return_}", act, for_return=return_)
+        give(order, difference, return_.title, act, for_return=return_)
 
 
 @step

@@ -1,7 +1,7 @@
 """Sending machines out of the door, and taking that back."""
 
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, time
 
 from builds import stages
 from builds.carriers import Parcel
@@ -23,28 +23,41 @@ from shipping.services import shipments, write_backs
 from stock import services as stock_services
 from stock.models import Card
 from workshop.acts import Act
-from workshop.calendar import local_date
+from workshop.calendar import LONDON, local_date
 from workshop.errors import Refused
 
 
 @step
-def dispatch(parcels: Mapping[Build, Parcel], other_boxes: Sequence[str], act: Act) -> None:
-    """The machines were all read with one order."""
+def dispatch(
+    parcels: Mapping[Build, Parcel],
+    other_boxes: Sequence[str],
+    act: Act,
+    at: datetime | None = None,
+) -> None:
+    """The machines were all read with one order. `at` is when they left, if that was earlier."""
     first = next(iter(parcels))
-    if first.order.is_collection:
-        raise Refused("This order is for collection. Record who took it, or change its delivery.")
-    shipment = _send(parcels, act, other_boxes=other_boxes)
+    dispatch_gate.require_may_go(list(parcels), local_date(act.now), by_courier=True)
+    shipment = _send(parcels, act, _when_they_left(parcels, at, act.now), other_boxes=other_boxes)
     for build in parcels:
         text = f"Dispatched with {build.courier}, {build.tracking_number}."
         event_log.record(act, build.item, Event.Kind.STAGE, text)
     parcel_notices.announce(Message.Kind.DISPATCHED, shipment, first, act.now)
 
 
+def _when_they_left(builds: Iterable[Build], at: datetime | None, now: datetime) -> datetime:
+    """A day with no time means the courier's usual one. No machine left before it had passed."""
+    if at is None:
+        return now
+    shop = locked_shop()
+    if at.astimezone(LONDON).time() == time():
+        at = shop.calendar.at(local_date(at), shop.courier)
+    return min(max(at, *(build.stage_began(stages.Stage.FINAL_CHECK) for build in builds)), now)
+
+
 @step
 def hand_over(builds: Sequence[Build], collected_by: str, act: Act) -> None:
-    if not builds[0].order.is_collection:
-        raise Refused("This order is for a courier. Sales can change it to a collection.")
-    shipment = _send(dict.fromkeys(builds, Parcel()), act, collected_by=collected_by)
+    dispatch_gate.require_may_go(builds, local_date(act.now), by_courier=False)
+    shipment = _send(dict.fromkeys(builds, Parcel()), act, act.now, collected_by=collected_by)
     for build in builds:
         moves.advance(build, stages.DELIVER, act.now)
         event_log.record(act, build.item, Event.Kind.STAGE, "Collected by:", collected_by)
@@ -54,16 +67,12 @@ def hand_over(builds: Sequence[Build], collected_by: str, act: Act) -> None:
 def _send(
     parcels: Mapping[Build, Parcel],
     act: Act,
+    at: datetime,
     *,
     other_boxes: Sequence[str] = (),
     collected_by: str = "",
 ) -> Shipment:
-    for build in parcels:
-        if why := dispatch_gate.refusal(build, local_date(act.now), [each.pk for each in parcels]):
-            raise Refused(f"{build}: {why}" if len(parcels) > 1 else why)
-    shipment = shipments.create(
-        parcels, act.now, other_boxes=other_boxes, collected_by=collected_by
-    )
+    shipment = shipments.create(parcels, at, other_boxes=other_boxes, collected_by=collected_by)
     for build in parcels:
         stock_services.set_status(build.item.card, Card.Status.SHIPPED)
     notices.withdraw_waiting_delays([shipment.order_id], act.now)
@@ -73,23 +82,25 @@ def _send(
 
 
 @step
-def correct(build: Build, parcel: Parcel, other_boxes: Sequence[str] | None, act: Act) -> None:
-    if why := return_rules.refusal_to_change_dispatch(build):
-        raise Refused(why)
-    if build.was_collected or (shipment := shipment_of(build)) is None:
-        raise Refused(f"{build} has not been dispatched, so it has no tracking number to correct.")
-    builds = shipment_queries.builds_in(shipment, build.order)
-    for each in builds:
-        is_changed = (
-            each.tracking_number == build.tracking_number or parcel.carrier != build.carrier
-        )
-        if is_changed and (why := return_rules.refusal_to_change_dispatch(each)):
+def correct(
+    shipment: Shipment, parcels: Mapping[Build, Parcel], other_boxes: Sequence[str], act: Act
+) -> None:
+    """`parcels` has every machine in the shipment, and they were all read with one order."""
+    changed = [build for build, parcel in parcels.items() if parcel != build.parcel_details]
+    if not changed and list(other_boxes) == shipment.other_boxes:
+        raise Refused("That is the tracking number that the customer already has.")
+    for build in changed:
+        if why := return_rules.refusal_to_change_dispatch(build):
             raise Refused(why)
-    was = f"{build.courier}, {build.tracking_number}"
-    shipments.correct(shipment, builds, build, parcel, other_boxes)
-    text = f"Parcel corrected from {was} to {build.courier}, {build.tracking_number}."
-    event_log.record(act, build.item, Event.Kind.PARCEL, text)
-    parcel_notices.announce(Message.Kind.CORRECTED, shipment, build, act.now)
+    was = {build: f"{build.courier}, {build.tracking_number}" for build in parcels}
+    shipments.correct(shipment, parcels, other_boxes)
+    for build in changed:
+        text = f"Parcel corrected from {was[build]} to {build.courier}, {build.tracking_number}."
+        event_log.record(act, build.item, Event.Kind.PARCEL, text)
+    first = next(iter(changed or parcels))
+    if not changed:
+        event_log.record(act, first.item, Event.Kind.PARCEL, "Its other boxes were corrected.")
+    parcel_notices.announce(Message.Kind.CORRECTED, shipment, first, act.now)
     _write_back_again(shipment, act.now)
 
 
@@ -109,6 +120,7 @@ def undo_dispatch(build: Build, act: Act) -> None:
 def deliver(build: Build, act: Act, at: datetime | None = None) -> None:
     """`at` is when it arrived, if that is known to have been earlier."""
     moves.require(build, stages.DELIVER)
+    return_rules.MAY_HAVE_ARRIVED.check(build)
     left_at = build.stage_began(stages.Stage.DISPATCHED)
     # It must have arrived before anyone asked to send it back.
     latest = min([act.now, *build.returns.not_cancelled().values_list("asked_at", flat=True)])
