@@ -26,6 +26,7 @@ class EndOfHold(Body):
 class PartSwap(Body):
     reason = Text()
     part = Optional(max_length=30, help_text="Its SKU, if it is counted. Another is taken for it.")
+    again = s.BooleanField(required=False, help_text="The one that was just taken is faulty too.")
 
 
 class Memory(Body):

@@ -27,4 +27,4 @@ def certificate(request: HttpRequest, order: Order, position: str) -> HttpRespon
     build = get_object_or_404(records.builds(), item__order=order, item__position=position)
     if (proven := certificates.certificate(build)) is None:
         raise Http404
-    return page(request, "builds/certificate.html", certificate=proven)
+    return page(request, "builds/certificate.html", certificate=proven, back=order.tracking_path)

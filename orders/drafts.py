@@ -25,7 +25,7 @@ from orders.postcodes import parse_postcode
 from workshop.emails import parse_email
 from workshop.errors import Invalid
 from workshop.phones import format_phone, parse_phone
-from workshop.text import clean_line, clean_multiline
+from workshop.text import as_pasted, clean_line, clean_multiline
 
 
 @dataclass(frozen=True)
@@ -269,7 +269,7 @@ def _method(value: object) -> str:
 
 
 def _phone(value: object) -> str:
-    return parse_phone(clean_line(value, 40))
+    return parse_phone(clean_line(as_pasted(value) if isinstance(value, str) else value, 40))
 
 
 def parse_contact(data: object, *, is_needed: bool = True) -> Contact:

@@ -14,7 +14,7 @@ from notifications.links import order_url
 from notifications.message_kind import Draft, MessageKind
 from notifications.models import Message
 from notifications.queries import ringing
-from orders.models import Order, OrderItem, Quote
+from orders.models import Event, Order, OrderItem, Quote
 from orders.queries import quote_document
 from workshop.calendar import local_date
 from workshop.models import Workshop
@@ -45,8 +45,15 @@ def stating(balance: Balance | None, content: Content) -> Content:
 
 
 def switched(shop: Workshop, item: OrderItem) -> Content:
+    switches = (
+        item.order.events.filter(kind=Event.Kind.SWITCHED) if item.pk else Event.objects.none()
+    )
+    last = switches.filter(item=item.pk).order_by("id").last()
     facts = {
         "item": item,
+        "count": switches.filter(at=last.at, text=last.text).values("item").distinct().count()
+        if last
+        else 1,
         "balance": (balance := balance_to_give(item.order)),
         "calls": ringing.reasons_to_ring(ringing.open_call_reasons(item.order)),
     }
@@ -73,7 +80,8 @@ def link(shop: Workshop, order: Order) -> Content:
 def quotation(shop: Workshop, quote: Quote) -> Content:
     order, bill = quote.order, quote.bill
     is_open = order.is_quoted and not quote.accepted_at
-    facts = {"order": order, "quote": quote, "bill": bill, "is_open": is_open}
+    warnings = quote_document.sizing_warnings(order) if is_open and order.pk else []
+    facts = {"order": order, "quote": quote, "bill": bill, "is_open": is_open, "warnings": warnings}
     label = "See or accept your quote" if is_open else "Follow your order"
     return QUOTE.content(shop, [Link(label, order.tracking_url)], **facts)
 

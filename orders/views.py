@@ -19,7 +19,7 @@ from orders.actions.order_fields import AddressFields, BillingFields
 from orders.drafts import is_blank, parse_address, parse_billing
 from orders.limits import LONGEST_PO_NUMBER
 from orders.models import Order, Quote
-from orders.queries.quote_document import quote_file
+from orders.queries.quote_document import quote_file, sizing_warnings
 from workshop import limits
 from workshop.errors import Invalid, Refused
 from workshop.forms import ParsedField
@@ -77,6 +77,7 @@ def quote_page(request: HttpRequest, order: Order, form: AcceptForm | None = Non
         order=order,
         quote=quote,
         state=quote.state(timezone.localdate()),
+        warnings=sizing_warnings(order),
         has_asked=Call.Reason.ENQUIRY in ringing.open_call_reasons(order),
     )
 
@@ -97,7 +98,7 @@ def quote_pdf(request: HttpRequest, order: Order) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @by_secret_link
 def accept_quote(request: HttpRequest, order: Order) -> HttpResponse:
-    if request.method != "POST" or not order.quoted_at or order.confirmed_at:
+    if request.method != "POST" or not order.quoted_at:
         return redirect(order.tracking_path)
     if (form := AcceptForm(request.POST, order=order)).is_valid():
         if refusal := over_rate_limit(request, limits.FORMS_PER_ORDER, order.reference):

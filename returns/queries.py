@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q
 
 from builds.models import Build
 from builds.risks import TRANSIT_DAYS
@@ -30,12 +30,6 @@ def of_order(order: Order) -> list[Return]:
     if not records.has_sent_any(order):
         return []
     return list(returns().filter(item__order=order).order_by("-id"))
-
-
-def without_returns(builds: QuerySet[Build]) -> QuerySet[Build]:
-    """Any return shows that the journey ended, unless it was a courier's and was taken back."""
-    mistakes = Q(kind__in=Return.UNDELIVERED, cancelled_at__isnull=False)
-    return builds.exclude(Exists(Return.objects.filter(build=OuterRef("pk")).exclude(mistakes)))
 
 
 def may_explain_a_refund(order: Order) -> bool:

@@ -1,9 +1,11 @@
 """Assessing workloads against this shop's machines and settings."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
+from typing import Any
 
+from orders.model_rules import memory_figures
 from orders.models import Machine
 from sizing.assessment import Assessment, assess
 from sizing.catalogue import BUILT_IN, Catalogue
@@ -19,21 +21,24 @@ class Assessor:
     def __init__(self, shop: Workshop, machines: Iterable[Machine] | None = None) -> None:
         self.guide_only, self.adviser = shop.guide_only, shop.adviser
         machines = list(machines or Machine.objects.all())
-        self.specs = [_spec(machine) for machine in machines]
+        self.specs = [spec_of(machine) for machine in machines]
         self.retired = {machine.slug for machine in machines if machine.retired}
-        self._answers: dict[tuple[Workload, str | None], Assessment] = {}
+        self._answers: dict[tuple[Workload, str | None, int | None], Assessment] = {}
 
-    def __call__(self, workload: Workload, chosen: str | None) -> Assessment:
-        if (workload, chosen) not in self._answers:
-            self._answers[workload, chosen] = assess(
+    def __call__(
+        self, workload: Workload, chosen: str | None, ram_gb: int | None = None
+    ) -> Assessment:
+        """`ram_gb` is the chosen machine's memory, if an extra changes it."""
+        if (key := (workload, chosen, ram_gb)) not in self._answers:
+            self._answers[key] = assess(
                 workload,
-                self._offered(chosen),
+                [with_memory(s, ram_gb) if s.slug == chosen else s for s in self._offered(chosen)],
                 chosen,
                 guide_only=self.guide_only,
                 adviser=self.adviser,
                 catalogue=BUILT_IN if _is_built_in(workload) else self._catalogue,
             )
-        return self._answers[workload, chosen]
+        return self._answers[key]
 
     def _offered(self, chosen: str | None) -> list[MachineSpec]:
         """A retired model is weighed only for someone who has chosen it already."""
@@ -52,6 +57,11 @@ class Assessor:
         return whole_catalogue()
 
 
+def with_memory(spec: MachineSpec, ram_gb: int | None) -> MachineSpec:
+    figures: dict[str, Any] = {"ram_gb": ram_gb, **memory_figures(ram_gb)} if ram_gb else {}
+    return replace(spec, **figures)
+
+
 def whole_catalogue() -> Catalogue:
     """The models that came with the shop, and those that its owner has added."""
     added = [each.entry for each in AddedModel.objects.all()]
@@ -67,7 +77,7 @@ def _is_built_in(workload: Workload) -> bool:
     return not workload.model or workload.look_up_in(BUILT_IN).is_exact
 
 
-def _spec(machine: Machine) -> MachineSpec:
+def spec_of(machine: Machine) -> MachineSpec:
     return MachineSpec(
         **{field.name: getattr(machine, field.name) for field in fields(MachineSpec)}
     )

@@ -1,3 +1,6 @@
+import hashlib
+import json
+
 from django.db import models
 
 from orders.models import OrderItem
@@ -39,6 +42,13 @@ class Sizing(models.Model):
         if parsed is None or stored is not self.assessment:
             self._last_read = self.assessment, (parsed := Assessment.from_dict(self.assessment))
         return parsed
+
+    @property
+    def question(self) -> str:
+        """Machines with the same one are settled by one call."""
+        facts = [self.workload, ram_gb] if (ram_gb := self.item.effect("ram_gb")) else self.workload
+        digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+        return f"{self.item.machine.slug}:{digest[:12]}"
 
     @property
     def is_mismatched(self) -> bool:

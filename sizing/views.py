@@ -155,7 +155,7 @@ def _verdict(
     request: HttpRequest, item: OrderItem, workload: Workload, shown: dict[str, Any]
 ) -> HttpResponse:
     shop, saved = Workshop.current(), records.items().get(pk=item.pk)
-    advice = sizing_advice.for_buyer(shop, workload, saved.machine.slug)
+    advice = sizing_advice.for_buyer(shop, workload, saved)
     next_item = next((other for other in _unanswered(item.order) if other != item), None)
     shown |= {"advice": advice, "sizing": saved.sizing, "next_item": next_item}
     return page(request, "sizing/declare_workload.html", shop=shop, **shown)

@@ -16,6 +16,15 @@ TAKE_OUT = Allowed[Card](
     lambda card: card.is_to_take_out,
     "Card {0} is not fitted in a cancelled machine, or one that was taken back.",
 )
+
+
+def _may_be_a_wrong_scan(card: Card) -> bool:
+    """A machine that is waiting for a card is given the next one that is scanned, as fitted."""
+    stage = getattr(getattr(card.item, "build", None), "stage", "")
+    is_unchecked = card.status == Card.Status.FITTED and stage == "assembly" and not card.is_used
+    return card.status in Card.UNFITTED or is_unchecked
+
+
 STRIKE_OFF = Allowed[Card](
-    lambda card: card.status in Card.UNFITTED, "Card {0} is {0.status}, so it cannot be a mistake."
+    _may_be_a_wrong_scan, "Card {0} is {0.status}, so it cannot be a mistake."
 )

@@ -20,6 +20,18 @@ def looks_like_product_barcode(serial: str) -> bool:
     return sum(int(digit) * weight for digit, weight in zip(digits, cycle((1, 3)))) % 10 == 0
 
 
+def doubt_about(serial: str) -> str:
+    """Why a person should look again before it is stored, or an empty string."""
+    if looks_like_product_barcode(serial):
+        return (
+            f"{serial} looks like the product barcode, which is the same on every box. "
+            "Scan the serial number instead."
+        )
+    return (
+        f"{serial} is too short for a card's serial. Scan it again." if 0 < len(serial) < 4 else ""
+    )
+
+
 def parse_serial(text: str) -> str:
     serial = without_scanner_marks(text)
     if not serial:

@@ -12,6 +12,8 @@ class Act:
     by: str
     now: datetime
     version: int | None = None
+    # A figure was typed by hand, so news that follows from it waits in case it was a slip.
+    typed: bool = False
 
     @classmethod
     def of_the_shop(cls, now: datetime) -> "Act":

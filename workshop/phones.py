@@ -6,7 +6,7 @@ from functools import lru_cache
 import phonenumbers
 from phonenumbers import PhoneNumberFormat
 
-from workshop.text import without_invisibles
+from workshop.text import as_pasted
 
 # Ofcom keeps these for fiction, so the library calls them invalid. Tests and the demo use them.
 _FICTIONAL_NUMBER = re.compile(r"\+44(7700900|1632960)\d{3}")
@@ -17,7 +17,7 @@ _TYPED = re.compile(r"[\d\s()+./\u2010-\u2015-]+(?:(?:;?ext[.=]?|x)\s*\d{1,6})?"
 
 def parse_phone(text: str) -> str:
     """The number in E.164, with `;ext=N` if it has an extension."""
-    text = re.sub(r"^(tel|callto):/*", "", without_invisibles(text).strip(), flags=re.IGNORECASE)
+    text = re.sub(r"^(tel|callto):/*", "", as_pasted(text), flags=re.IGNORECASE)
     problem = ValueError(f"'{text}' is not a phone number. Write it like 07700 900123.")
     if not _TYPED.fullmatch(text):
         raise problem

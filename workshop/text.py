@@ -11,11 +11,18 @@ _UNSAFE = re.compile(
 )
 # Marks that cannot be seen, which come along when text is copied from a phone or a web page. The
 # joiners U+200C and U+200D are not among them, because some languages need those.
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202c\u2060\u2066-\u2069\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202d\u2060\u2066-\u2069\ufeff]")
+_WRAPPING = " \t\r\n.,;'\"`\u2018\u2019\u201c\u201d\u00ab\u00bb"
 
 
 def without_invisibles(text: str) -> str:
     return _INVISIBLE.sub("", text)
+
+
+def as_pasted(text: str) -> str:
+    """For an address or a number, which has no use for any unseen mark or for quotes round it."""
+    seen = "".join(c for c in text if unicodedata.category(c) != "Cf")
+    return unicodedata.normalize("NFKC", seen).strip(_WRAPPING)
 
 
 def clean_multiline(value: object, limit: int) -> str:

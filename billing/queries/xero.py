@@ -1,7 +1,7 @@
 """Sales in the columns of Xero's template for importing sales invoices."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -15,11 +15,11 @@ from billing.models import Credit, Document
 from billing.queries.sales import Period, Sale, batches, sold_in
 from billing.sums import Entry, entries_of, total_of
 from cobaltshop.selectors.bills import bills_of
-from orders.drafts import BillTo
+from orders.drafts import Address, BillTo
 from orders.models import Order, Webhook
 from orders.models.orders import bill_to_of
 from orders.pricing import Bill, Line
-from shipping.queries import shipments
+from shipping.models import Shipment
 from workshop.calendar import local_date
 from workshop.downloads import attachment
 from workshop.models import Workshop
@@ -91,7 +91,7 @@ def _sales_by_invoice(period: Period) -> Iterator[tuple[str, Any, Sale]]:
         rows = Order.objects.filter(pk__in=ids).values_list(*_ORDER_COLUMNS, named=True)
         orders, bills = {order.pk: order for order in rows}, bills_of(ids)
         # The order's own address may have changed since, for a repair.
-        for pk, address in shipments.first_addresses(ids).items():
+        for pk, address in _first_addresses(ids).items():
             orders[pk] = orders[pk]._replace(**vars(address))
         yield from ((invoice, orders[pk], Sale(pk, day, bills[pk])) for invoice, pk, day in batch)
 
@@ -198,3 +198,10 @@ def sales_file(period: Period) -> tuple[bytes, list[Noted]]:
 def as_download(content: bytes, period: Period) -> HttpResponse:
     name = f"sales-{period.first_date}-to-{period.last_date}.csv"
     return attachment(content, "text/csv; charset=utf-8", name)
+
+
+def _first_addresses(order_ids: Collection[int]) -> dict[int, Address]:
+    """Where each of these orders first sent a machine, by its id."""
+    sent = Shipment.objects.filter(order__in=order_ids, parcels__isnull=False).exclude(postcode="")
+    rows = sent.order_by("-id").values_list("order", "line1", "town", "postcode", "line2")
+    return {pk: Address(*address) for pk, *address in rows}

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from builds.models import Build
+from builds.rules import setbacks
 from builds.stages import Stage
 from cobaltshop.selectors.parts import CountedParts
 from stock.models import Card
@@ -60,6 +61,11 @@ class SwapPartForm(ReasonForm):
                 choices=[("", "One that is not counted"), *counted],
                 required=False,
                 help_text="Another is taken from the shelf. The old one does not go back.",
+            )
+        if counted and setbacks.was_just_swapped(record):
+            self.fields["again"] = forms.BooleanField(
+                label="It is the part that was just swapped, and the new one is faulty too",
+                required=False,
             )
 
 

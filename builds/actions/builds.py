@@ -17,6 +17,7 @@ from builds.rules import card_swaps, setbacks
 from builds.stages import PASSED, Move, Stage
 from cobaltshop.admin.links import action_page, page_of
 from cobaltshop.selectors import records
+from cobaltshop.selectors.summaries import BENCHES_FULL
 from cobaltshop.workflows import building, checking, extras, stock
 from returns import rules as return_rules
 from returns.actions import returns as return_actions
@@ -106,7 +107,7 @@ _FORWARD: list[Action[Build]] = [
             submit_label="I have read it",
         ),
         route=Route(
-            "Says that a builder has read the change to its extras or note.",
+            "Says that a builder has read the change to its model, extras or note.",
             body=serializers.ChangeRead,
         ),
     ),
@@ -141,7 +142,10 @@ _FORWARD: list[Action[Build]] = [
         "test",
         workflow=checking.start_test,
         role=Role.BUILDER,
-        allowed=lambda build: _may(stages.START_TEST)(build) and not build.running_test,
+        allowed=lambda build: (
+            _may(stages.START_TEST)(build)
+            and not (build.running_test or BENCHES_FULL in build.flags)
+        ),
         button=Button("Start stress test", tone="main"),
         route=Route("Starts a 24-hour run.", body=serializers.Bench, path="stress-tests"),
     ),
@@ -168,7 +172,7 @@ _SETBACKS: list[Action[Build]] = [
         role=None,
         allowed=card_swaps.build_with_spare_card,
         form=ActionForm,
-        previews_slips=True,
+        shows_any_slip=True,
         button=Button("Take a waiting build's card", tone="main", about=_about_spare_card),
         route=Route("From an unstarted build, after its own failed."),
     ),
@@ -178,7 +182,7 @@ _SETBACKS: list[Action[Build]] = [
         role=Role.BUILDER,
         allowed=card_swaps.may_scan_card,
         form=CardScanForm,
-        previews_slips=True,
+        shows_any_slip=True,
         button=Button(
             "Scan its card",
             about=lambda build: (

@@ -19,6 +19,7 @@ from cobaltshop.templatetags.shop import short_day
 from returns import queries as return_queries
 from shipping.models import destination_of
 from shipping.queries import dispatch_gate
+from stock.queries.holds import kept_for_holds
 from workshop.forms import whole_number
 from workshop.models import Workshop
 
@@ -95,12 +96,14 @@ class BuildAdmin(ExportableAdmin):
         ready = Build.objects.unheld().filter(item__order=build.order, stage=Stage.READY)
         leaving = [each.pk for each in ready] if is_ready else []
         stopped_by = dispatch_gate.refusal(build, timezone.localdate(), leaving) if is_ready else ""
+        kept = kept_for_holds(timezone.now()) if build.is_held or build.lacks_a_part else []
         is_sold = not build.item.work
         sold_id = build.item.original_id or build.item_id
         return {
             "parts": parts_list(build),
             "title": f"{build} · {build.spec.name}",
             "events": events,
+            "kept_for_holds": [each for each in kept if build.lacks_a_part or each[0] == build],
             "to": destination_of(build),
             "deadlines": return_queries.deadlines(
                 build.item, Workshop.current(), timezone.localdate()

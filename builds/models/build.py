@@ -49,7 +49,7 @@ class Build(Permanent):
 
         SIZING = "sizing", "Held until the sizing call is made"
         HOLD = "hold", "On hold"
-        CHANGE = "change", "A builder must read a change to its extras or note"
+        CHANGE = "change", "A builder must read a change to it"
         CARD = "card", "Waiting for a card"
         PART = "part", "Waiting for a part"
         CALL = "call", "The customer must be rung first"
@@ -76,7 +76,7 @@ class Build(Permanent):
     # The hold ends by itself on the morning of this day.
     hold_until = models.DateField(null=True, blank=True)
     held_for_sizing = models.BooleanField(default=False)
-    # How its extras or its note have changed since assembly began, until a builder has read it.
+    # How its model, extras or note have changed since assembly began, until a builder has read it.
     unread_change = models.TextField(blank=True)
     # Counted parts by SKU: those that were taken for it, and those that it is still waiting for
     # after a change. Both are empty until assembly begins.
@@ -141,7 +141,9 @@ class Build(Permanent):
 
     @property
     def spec(self) -> Specification:
-        return Specification(**self.specification)
+        """As it was sold, with any extra that changes its memory."""
+        ram_gb = self.item.effect("ram_gb")
+        return Specification(**self.specification | ({"ram_gb": ram_gb} if ram_gb else {}))
 
     @property
     def least_memory_speed(self) -> int:
@@ -251,9 +253,7 @@ class Build(Permanent):
         if self.stage == move.source and move.needs_parts and self.lacks_a_part:
             return f"Cannot {move.verb}: this machine is waiting for a part."
         if not why and move.needs_proof and self.unread_change:
-            return (
-                f"Cannot {move.verb}: its extras or note changed. A builder must read the change."
-            )
+            return f"Cannot {move.verb}: it was changed, and a builder must read the change."
         return why
 
     def refusal_for_lack_of_proof(self, move: Move) -> str:

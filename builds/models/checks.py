@@ -62,6 +62,8 @@ class StressTest(Check):
     ended_at = models.DateTimeField(null=True, blank=True)
     # Its start was undone, so it says nothing about the machine.
     started_by_mistake = models.BooleanField(default=False)
+    # When it ended as a failure, if that result was then taken back.
+    once_failed_at = models.DateTimeField(null=True, blank=True)
     note = models.TextField(blank=True)
     # Only a machine that reports for itself has these: peaks and charts, and the silence alarm.
     readings = models.JSONField(default=dict)
@@ -88,6 +90,13 @@ class StressTest(Check):
     def was_lost(self) -> bool:
         """It was a real run, and ended without a pass."""
         return not (self.is_running or self.passed or self.started_by_mistake)
+
+    @property
+    def failed_at(self) -> datetime | None:
+        """A failure that was taken back still casts doubt, until the run goes on to pass."""
+        if self.passed:
+            return None
+        return self.ended_at if self.result == Check.Result.FAILED else self.once_failed_at
 
     @property
     def ends_at(self) -> datetime:

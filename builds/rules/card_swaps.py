@@ -1,6 +1,6 @@
 """When a build may have a card that was set aside for another."""
 
-from builds.models import Build
+from builds.models import Build, StressTest
 from builds.stages import BEFORE_ANY_CHECK
 from orders.models import Event
 from stock.models import Card
@@ -8,6 +8,13 @@ from stock.models import Card
 
 def may_scan_card(build: Build) -> bool:
     return build.stage in BEFORE_ANY_CHECK
+
+
+def is_under_suspicion(card: Card) -> bool:
+    """It was in a test that failed, and neither a pass nor a person has cleared it since."""
+    tests = StressTest.objects.filter(card=card).defer("readings").order_by("-id")
+    failed_at = next((test.failed_at for test in tests if test.passed or test.failed_at), None)
+    return bool(failed_at and not (card.cleared_at and card.cleared_at >= failed_at))
 
 
 def refusal(build: Build, card: Card, holder: Build | None, *, used: bool = False) -> str:
@@ -21,6 +28,8 @@ def refusal(build: Build, card: Card, holder: Build | None, *, used: bool = Fals
         )
     if not card.is_good:
         return f"Card {card} is {card.status}, so it must not be fitted."
+    if holder and holder != build and is_under_suspicion(card):
+        return f"Card {card} was in a failed test in {holder}. Say there whether it is faulty."
     if card.is_used and holder and holder != build:
         return f"Card {card} is a used one, and is recorded against {holder}. Take it out first."
     if card.is_used and not (holder or used):
@@ -28,7 +37,8 @@ def refusal(build: Build, card: Card, holder: Build | None, *, used: bool = Fals
     if holder is None or holder == build or not (holder.is_open and holder.is_started):
         return ""
     # Two builders may have picked up each other's cards.
-    if may_scan_card(holder) and build.card and not build.card.is_used:
+    own = build.card
+    if may_scan_card(holder) and own and not (own.is_used or is_under_suspicion(own)):
         return ""
     return f"Card {card} is recorded as fitted in {holder}. Check that machine first."
 

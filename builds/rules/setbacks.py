@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from builds.models import Build, StressTest
+from orders.models import Event
 from stock.models import Card
 from workshop.declarations.allowed import Allowed
 
@@ -24,6 +25,15 @@ def _why_not_pass_on(build: Build) -> str:
     if _has_idle_card(build):
         return f"Card {build.card} is a used one, so someone must choose its next machine."
     return "Only a held build's card can be passed on, and only before it is fitted."
+
+
+def was_just_swapped(build: Build, part_name: str = "") -> bool:
+    """It has not been assembled again since, so a second report may be of the same fault."""
+    events = build.item.events.order_by("id")
+    swap = events.filter(
+        kind=Event.Kind.PART, text__contains=f"({part_name})" if part_name else "("
+    ).last()
+    return bool(swap and not events.filter(kind=Event.Kind.STAGE, id__gt=swap.pk).exists())
 
 
 HOLD = Allowed[Build](

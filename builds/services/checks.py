@@ -141,5 +141,6 @@ def undo_result(test: StressTest, benches: int) -> None:
             f"Bench {test.bench} was used for another machine before the 24 hours were up."
         )
     test.bench = _free_bench(benches, asked=None, planned=test.bench)
+    test.once_failed_at = test.failed_at
     test.result, test.note, test.ended_at, test.by, test.by_hand = "", "", None, "", False
     test.save()

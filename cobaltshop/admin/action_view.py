@@ -1,10 +1,14 @@
 """The one view behind every button."""
 
 import hashlib
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
@@ -13,6 +17,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from cobaltshop import kept_forms
 from cobaltshop.admin import stale_forms
+from cobaltshop.admin.facts_shown import facts
 from cobaltshop.admin.links import action_page, page
 from cobaltshop.admin.site import act_of, require, site, staff
 from cobaltshop.registry.actions import ACTION_SETS
@@ -25,6 +30,7 @@ from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid, Refused, Stale
 from workshop.models import Submission
 
+_FIGURES = (forms.IntegerField, forms.DateField, forms.TimeField)
 REMOVED = "It has been removed since you opened this page."
 
 kept_forms.register("do")
@@ -98,15 +104,16 @@ class ActionView:
             return _if_repeated(self.request, self._success) or self._refuse(str(error))
 
     def _run(self) -> HttpResponse:
-        act, saved = act_of(self.request, self.version), []
-        if not self.action.previews_slips:
-            return self._report_saved(self._save(act))
-        slips = who_would_slip(
-            lambda: saved.append(self._save(act)), act.now, keep_if=self._accepts
-        )
+        """Both guards are here, so that every action has them."""
+        is_typed = any(isinstance(field, _FIGURES) for field in self.form.fields.values())
+        act = replace(act_of(self.request, self.version), typed=is_typed)
+        save, saved = partial(self._save, act, self.form.arguments()), []
+        if self.action.repeats_safely:
+            return self._report_saved(save())
+        slips = who_would_slip(lambda: saved.append(save()), act.now, keep_if=self._accepts)
         if not self._accepts(slips):
             return self._show(slips=slips, summary=_summary(slips))
-        return self._report_saved(saved[0])
+        return self._report_saved(saved[-1])
 
     def _report_saved(self, submission: Submission) -> HttpResponse:
         # The message names the record, and the action may have changed its name or removed it.
@@ -117,12 +124,24 @@ class ActionView:
 
     def _accepts(self, slips: list[Slip]) -> bool:
         """Consent covers the slips that were shown, and not those of a later edit."""
-        return not slips or self.data.get("accepted") == _summary(slips)
+        matters = any(self.action.shows_any_slip or slip.breaks_promise for slip in slips)
+        return not matters or self.data.get("accepted") == _summary(slips)
 
-    def _save(self, act: Act) -> Submission:
-        target, arguments = [self.record.pk] if self.record else [], self.form.arguments()
+    def _fresh_record(self) -> Any:
+        return self.record and type(self.record)._default_manager.get(pk=self.record.pk)
+
+    def _require_same_facts(self) -> None:
+        """A button that posts at once showed none, and has only its record's version."""
+        if (shown := self.data.get("shown")) is not None and set(shown.split()) != set(
+            facts(self.request, self.action, self._fresh_record())
+        ):
+            raise Stale
+
+    def _save(self, act: Act, arguments: Mapping[str, Any]) -> Submission:
+        target = [self.record.pk] if self.record else []
 
         def submit() -> Submission:
+            self._require_same_facts()
             warning = self.action.button.warning(self.action.workflow(*target, act, **arguments))
             next_page = self.action.button.next_page(self.record, self.back) or self.back
             return Submission(at=act.now, warning=warning, next_page=next_page)
@@ -142,18 +161,20 @@ class ActionView:
         """The form comes back with the record's present version, so the next press is accepted."""
         if repeated := _if_repeated(self.request, self._success):
             return repeated
-        self.load(type(self.record)._default_manager.get(pk=self.record.pk), self.data)
+        self.load(self._fresh_record(), self.data)
         events = history.recent_changes(self.record, self._opened_at, staff(self.request))
         if not (self.action.allowed(self.record) or self.form.has_changed()):
             news = " ".join(f"{event.text} ({event.by})" for event in events)
             messages.error(self.request, f"Someone changed this after you opened it. {news}")
             return HttpResponseRedirect(self.back)
         merged, differences = stale_forms.merge(self.form, self.data)
-        merged["version"] = str(self.action_set.version(self.record))
-        for outdated in ("opened_with", "opened_at"):
+        merged["version"] = str(self.action_set.version(self.record) or "")
+        now = facts(self.request, self.action, self.record) if "shown" in self.data else {}
+        unseen = [line for key, line in now.items() if key not in self.data["shown"]]
+        for outdated in ("opened_with", "opened_at", "shown"):
             merged.pop(outdated, None)
         self.load(self.record, merged)
-        shown = {"is_stale": True, "events": events, "differences": differences}
+        shown = {"is_stale": True, "events": events, "differences": differences, "unseen": unseen}
         if self.action.allowed(self.record):
             return self._show(**shown)
         fallback = self.action_set.action(self.action.button.fallback)
@@ -191,6 +212,7 @@ class ActionView:
             "about": about(self.record) if callable(about) else about,
             "caution": self.action.button.caution(self.record),
             "opened_at": self.data.get("opened_at"),
+            "shown": " ".join(facts(self.request, self.action, self.record)),
             "opened_with": self.data.get("opened_with") or stale_forms.snapshot(self.form),
         }
         return site.show(

@@ -8,15 +8,15 @@ from builds.models import Build, StressTest
 from notifications.models import Call
 from orders.models import Event, Extra, Machine, Order, OrderItem, Webhook
 from orders.models.events import EventQuerySet
-from returns.models import Claim, Return
-from stock.models import Delivery, Part
+from returns.models import Claim, CourierClaim, Return
+from stock.models import Card, Delivery, Part
 from workshop.acts import Act
 from workshop.models import User
 
 MOST_RECENT = 5
 
 
-def recent_changes(record: Model, since: datetime | None, reader: User) -> list[Event]:
+def recent_changes(record: Model | None, since: datetime | None, reader: User) -> list[Event]:
     """People's changes to the record, oldest first, as far as the reader's role may see them."""
     events = _events_of(record).exclude(by=Act.THE_SHOP)
     if not reader.sells:
@@ -26,7 +26,7 @@ def recent_changes(record: Model, since: datetime | None, reader: User) -> list[
     return list(events.order_by("-id")[: MOST_RECENT if since else 1])[::-1]
 
 
-def _events_of(record: Model) -> EventQuerySet:
+def _events_of(record: Model | None) -> EventQuerySet:
     events = Event.objects.all()
     match record:
         case Order():
@@ -43,7 +43,7 @@ def _events_of(record: Model) -> EventQuerySet:
             return events.filter(order=record.order_id) if record.order_id else events.none()
         case Delivery():
             return events.filter(kind=Event.Kind.DELIVERY)
-        case Part() | Claim():
+        case Part() | Claim() | CourierClaim() | Card() | None:
             return events.none()
         case Machine() | Extra():
             return events.filter(kind=Event.Kind.CATALOGUE)

@@ -53,7 +53,14 @@ _BUILDS = Prepared(
 _FREE_CARDS, _DELIVERIES = Prepared(Card.objects.free()), Prepared(Delivery.objects.awaited())
 _TESTS = Prepared(
     StressTest.objects.filter(build__stage__in=OPEN).only(
-        "build", "result", "bench", "started_at", "revision", "started_by_mistake"
+        "build",
+        "result",
+        "bench",
+        "started_at",
+        "ended_at",
+        "once_failed_at",
+        "revision",
+        "started_by_mistake",
     )
 )
 _DELAY_NOTICES = Prepared(
@@ -106,6 +113,13 @@ class Queue:
             if (test.build_id, test.revision) == (build.pk, build.revision)
         )
         return any(test.was_lost for test in own)
+
+    @cached_property
+    def failed_last(self) -> set[int]:
+        """The ids of builds whose last run failed, whatever has been undone since."""
+        real = (test for test in self.tests if test.failed_at or not test.started_by_mistake)
+        last = {test.build_id: test for test in sorted(real, key=lambda test: test.pk)}
+        return {pk for pk, test in last.items() if test.failed_at and not test.is_running}
 
     @cached_property
     def delay_notices(self) -> dict[int, list[DelayNotice]]:
@@ -176,7 +190,7 @@ class Queue:
             held_until=None if build.held_for_sizing else build.hold_until,
             earliest_dispatch=self.earliest_dispatch(order) if must_wait else None,
             group=order.pk if build.leaves_with_the_rest else None,
-            keeps_card=bool(card and card.is_used),
+            keeps_card=bool(card and (card.is_used or card.status == Card.Status.FITTED)),
             finished_date=build.finished_date or build.may_have_left_on,
         )
 

@@ -3,7 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet, Window, prefetch_related_objects
+from django.db.models import (
+    Exists,
+    OuterRef,
+    Prefetch,
+    Q,
+    QuerySet,
+    Window,
+    prefetch_related_objects,
+)
 from django.db.models.functions import RowNumber
 from django.utils.crypto import constant_time_compare
 
@@ -12,6 +20,7 @@ from builds.models.build import BuildQuerySet
 from builds.stages import Stage
 from notifications.models import Message
 from orders.models import Order, OrderItem, Quote
+from returns.models import Return
 from workshop.prepared import Given, Prepared
 
 
@@ -202,3 +211,9 @@ def addresses_with_link(order: Order) -> list[str]:
 
 def former_addresses_with_link(order: Order) -> list[str]:
     return [each for each in addresses_with_link(order) if each not in (order.email, order.phone)]
+
+
+def without_returns(builds: QuerySet[Build]) -> QuerySet[Build]:
+    """Any return shows that the journey ended, unless it was a courier's and was taken back."""
+    mistakes = Q(kind__in=Return.UNDELIVERED, cancelled_at__isnull=False)
+    return builds.exclude(Exists(Return.objects.filter(build=OuterRef("pk")).exclude(mistakes)))

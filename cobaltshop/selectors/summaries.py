@@ -23,6 +23,7 @@ from orders.pricing import Bill
 # Column values by name. A flag is its words and how bad it is, in a list as JSON has it.
 Summary = dict[str, Any]
 Flag = list[str]
+BENCHES_FULL = ["Waiting for a bench", "info"]
 
 
 def of_item(item: OrderItem) -> Summary:
@@ -105,20 +106,30 @@ def of_build(
     is_at_risk = risks or build.is_late or not estimate
     risk = Build.Risk.CONSUMER if PAST_CONSUMER_LIMIT in risks else Build.Risk.DATE
     return {
-        "flags": list(_flags_of_build(build, queue.today)),
+        "flags": list(_flags_of_build(build, queue)),
         "place": Build.Place.LEAVING if is_leaving else _place_in_workshop(build, queue),
         "blocker": next(_blockers(build, alongside, queue), "") if is_leaving else "",
         "risk": risk if is_at_risk else "",
     }
 
 
-def _flags_of_build(build: Build, today: date) -> Iterator[Flag]:
+def _flags_of_build(build: Build, queue: Queue) -> Iterator[Flag]:
+    today, is_to_test = queue.today, build.stage == Stage.STRESS_TEST
+    if is_to_test and build.pk not in queue.running and len(queue.running) >= queue.shop.benches:
+        yield BENCHES_FULL
+    if not (is_to_test and queue.has_lost_a_run(build)) and build.pk in queue.failed_last:
+        yield ["Last test: failed", "bad"]
     if build.may_have_left(today):
         yield ["Did it leave?", "warn"]
     if build.has_outdated_label:
         yield ["Label is out of date", "bad"]
     if build.unread_change:
-        yield ["Extras or note changed", "bad"]
+        yield [
+            "Model changed"
+            if "Model switched" in build.unread_change
+            else "Extras or note changed",
+            "bad",
+        ]
     if build.is_held:
         yield ["On hold", "bad"]
     if build.card is None:

@@ -5,7 +5,7 @@ from datetime import date
 from builds import stages
 from builds.delays import Cause
 from builds.models import Build
-from builds.rules import setbacks
+from builds.rules import card_swaps, setbacks
 from builds.services import checks, moves
 from builds.stages import Stage
 from cobaltshop.selectors import records
@@ -92,16 +92,25 @@ def release(build_id: int, act: Act, *, reason: str) -> None:
 
 
 @use_case
-def swap_part(build_id: int, act: Act, *, reason: str, part: str = "") -> None:
-    """For any part but the card. If it is a counted one, `part` is its SKU."""
+def swap_part(build_id: int, act: Act, *, reason: str, part: str = "", again: bool = False) -> None:
+    """For any part but the card. If it is a counted one, `part` is its SKU.
+
+    `again` says that the replacement for the last one is faulty too.
+    """
     build = edit_build(build_id, act)
     setbacks.SWAP_PART.check(build)
-    if part:
-        parts.replace_faulty(build, counted_part(part, "part").sku)
+    counted = counted_part(part, "part") if part else None
+    if counted and build.parts_owed.get(counted.sku) and not build.parts_fitted.get(counted.sku):
+        raise Refused(f"That is recorded already: {build} is waiting for another {counted}.")
+    if counted and not again and setbacks.was_just_swapped(build, counted.name):
+        raise Invalid(
+            {"again": f"Another {counted} has just been taken for it. Is that faulty too?"}
+        )
+    if counted:
+        parts.replace_faulty(build, counted.sku)
     checks.void(build, Cause.PART_CHANGED, "A part was swapped.", act)
-    event_log.record(
-        act, build.item, Event.Kind.PART, "A part was swapped, so both checks start again.", reason
-    )
+    text = f"A part was swapped{f' ({counted})' if counted else ''}, so both checks start again."
+    event_log.record(act, build.item, Event.Kind.PART, text, reason)
 
 
 @use_case
@@ -125,9 +134,11 @@ def _go_back_a_stage(build: Build, reason: str, act: Act) -> None:
     moves.step_back(build)
     if left is Stage.ASSEMBLY:
         parts.give_back_all(build, "The start of assembly was undone.", act)
-        # A machine that came back with its card still has it in.
-        if build.card and not (build.card.is_used and build.item.is_already_built):
-            stock_services.set_status(build.card, Card.Status.RESERVED)
+        # A machine that came back still has its card in it. One that failed a test is not spare.
+        card = build.card
+        stays = card and card.is_used and build.item.is_already_built
+        if card and not (stays or card_swaps.is_under_suspicion(card)):
+            stock_services.set_status(card, Card.Status.RESERVED)
     elif left is Stage.FINAL_CHECK:
         checks.withdraw_pass(build)
     elif had_left and build.is_open:

@@ -1,10 +1,12 @@
 """The adviser's calls: taking an enquiry, recording an outcome and sending the morning list."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 
 from cobaltshop.registry.messages import kind_of
-from cobaltshop.workflows.steps import alerts, machine_changes
+from cobaltshop.selectors import records
+from cobaltshop.workflows.steps import enquiries, machine_changes
 from cobaltshop.workflows.steps.editing import edit_item, edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
@@ -13,7 +15,7 @@ from notifications.models import Call, Message
 from notifications.queries import call_lists, call_rules
 from notifications.services import calls, outbox
 from orders.drafts import Contact
-from orders.models import Event
+from orders.models import Event, OrderItem
 from orders.services import event_log
 from sizing.assessor import Assessor
 from sizing.workload import Workload
@@ -35,8 +37,12 @@ def resolve_call(
     note: str = "",
     machine: str = "",
     price: Decimal | None = None,
+    anyway: bool = False,
 ) -> bool:
-    """Returns whether a switch has left the machine held, and so the call open."""
+    """Returns whether a switch has left the machine held, and so the call open.
+
+    `anyway` says that they want the new model even if their job will not run on that either.
+    """
     call = Call.objects.get(pk=call_id)
     workshop_services.start_edit(call, act.version)
     calls.resolve(call, outcome, note, locked_shop().calendar, act.now)
@@ -45,7 +51,12 @@ def resolve_call(
         act, call.item or call.order, Event.Kind.CALL, text, note if call.order else ""
     )
     if call.reason == Call.Reason.SIZING and call.item_id and outcome != Outcome.NO_ANSWER:
-        is_held = _settle_sizing(call.item_id, outcome, note, machine, price, Act(act.by, act.now))
+        unversioned = Act(act.by, act.now)
+        alike = _alike(edit_item(call.item_id, unversioned))
+        if outcome == Outcome.SWITCH:
+            for item in alike:
+                machine_changes.switch_model(item, machine, note, price, act, tell=item is alike[0])
+        is_held = _settle_sizing(alike, outcome, note, act, anyway=anyway)
         if is_held:
             calls.reopen(call, act.now)
         return is_held
@@ -54,18 +65,30 @@ def resolve_call(
     return False
 
 
+def _alike(item: OrderItem) -> list[OrderItem]:
+    """The machine, and the others on its order that share its call."""
+    others = [
+        each
+        for each in records.items_in_shop(item.order)
+        if each != item and each.sizing.needs_call and each.sizing.question == item.sizing.question
+    ]
+    for each in others:
+        workshop_services.start_edit(each, None)
+    return [item, *others]
+
+
 def _settle_sizing(
-    item_id: int, outcome: Call.Outcome, note: str, machine: str, price: Decimal | None, act: Act
+    items: Sequence[OrderItem], outcome: Call.Outcome, note: str, act: Act, *, anyway: bool
 ) -> bool:
-    """Only `keep` lets a job that will not run be built. Returns whether it is still held."""
-    item = edit_item(item_id, act)
-    if outcome == Outcome.DONE and item.sizing.holds:
+    """A job that will not run is built only if they say so. Returns whether it is still held."""
+    if items[0].sizing.holds and outcome == Outcome.DONE:
         raise Refused("This machine is held. Say whether they keep it or switch to the other.")
-    if outcome == Outcome.SWITCH:
-        machine_changes.switch_model(item, machine, note, price, act)
-    if outcome == Outcome.KEEP or not item.sizing.holds:
-        machine_changes.agree_sizing(item, note or f"The customer chose the {item.machine}.", act)
-    return item.sizing.holds
+    if outcome == Outcome.KEEP or anyway or not items[0].sizing.holds:
+        for item in items:
+            machine_changes.agree_sizing(
+                item, note or f"The customer chose the {item.machine}.", act
+            )
+    return items[0].sizing.holds
 
 
 @use_case_without_replan
@@ -97,9 +120,7 @@ def add_call(order_id: int, act: Act, *, due_date: date, about: str) -> None:
 def ask_for_call(who: Contact, said: str, workload: Workload, now: datetime) -> Call:
     shop = locked_shop()
     script = call_rules.script_for_enquiry(workload, Assessor(shop)(workload, None))
-    call = calls.record_enquiry(who, script, said, shop.calendar, now, workload=workload.as_dict())
-    alerts.report_enquiry(call, now)
-    return call
+    return enquiries.hear(who, script, said, now, workload=workload.as_dict())
 
 
 @use_case_without_replan

@@ -8,8 +8,10 @@ from django.utils.text import slugify
 
 from builds.services import moves
 from builds.stages import Stage
+from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import counted_part
-from cobaltshop.workflows.steps import summaries
+from cobaltshop.workflows.steps import machine_changes, summaries
+from cobaltshop.workflows.steps.editing import edit_item
 from cobaltshop.workflows.use_case import use_case
 from orders import model_rules
 from orders import services as order_services
@@ -150,7 +152,10 @@ def change_extra(
     _set_parts(extra, _one(part), "part", act)
     if changed := workshop_services.apply_changes(extra, changes):
         event_log.record(act, None, Event.Kind.CATALOGUE, f"{extra} changed: {', '.join(changed)}.")
-    order_services.fill_in_effects(extra)
+    for item in order_services.fill_in_effects(extra):
+        # Advice that has been talked through stands.
+        if extra.ram_gb and records.is_in_shop(item) and not item.sizing.agreed_at:
+            machine_changes.assess_by_todays_rules(edit_item(item.pk, Act(act.by, act.now)), act)
 
 
 def _require_own_name(extra: Extra, changes: Mapping[str, Any]) -> None:

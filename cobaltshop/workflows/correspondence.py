@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from cobaltshop.workflows.steps import alerts, rewriting
+from cobaltshop.workflows.steps import enquiries, rewriting
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
@@ -31,22 +31,20 @@ def hear_reply(sid: str, phone: str, body: str, opt_out_type: str, now: datetime
         outbox.opt_in(phone)
     if keywords.needs_reading(body):
         who, script = Contact("", phone=phone), call_rules.SCRIPT_FOR_A_TEXT
-        call = calls.record_enquiry(who, script, body, locked_shop().calendar, now, order=order)
-        alerts.report_enquiry(call, now)
+        enquiries.hear(who, script, body, now, order=order)
 
 
 @use_case_without_replan
 def ask_question(order_id: int, act: Act, *, question: str) -> None:
     """For the customer. It becomes a call, or joins the one that they are waiting for."""
-    order, calendar = Order.objects.get(pk=order_id), locked_shop().calendar
+    order = Order.objects.get(pk=order_id)
     last = order.events.filter(kind=Event.Kind.QUESTION).order_by("id").last()
     is_waiting = order.calls.open().filter(reason=Call.Reason.ENQUIRY).exists()
     if last and last.detail == question and is_waiting:
         return
     event_log.record(act, order, Event.Kind.QUESTION, "Asked on their page:", question)
     script = call_rules.SCRIPT_FOR_A_QUESTION
-    call = calls.record_enquiry(Contact(""), script, question, calendar, act.now, order=order)
-    alerts.report_enquiry(call, act.now)
+    enquiries.hear(Contact(""), script, question, act.now, order=order)
 
 
 @use_case

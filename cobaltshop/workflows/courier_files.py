@@ -1,6 +1,7 @@
 """Labels that go to a courier, and the report that comes back."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import starmap
 
 from builds.services import moves
 from cobaltshop.selectors import records
@@ -9,6 +10,7 @@ from cobaltshop.workflows.steps.editing import edit_build, edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case
 from notifications.models import Call
+from notifications.queries import call_rules
 from notifications.services import calls
 from orders.models import Event
 from orders.services import event_log
@@ -68,7 +70,7 @@ def _apply(
         shipments.dispatch(departure.parcels, departure.other_boxes, act, departure.at)
     for build_id, at in plan.arrivals.items():
         shipments.deliver(edit_build(build_id, act), act, at)
-    for needed in plan.calls:
+    for needed in starmap(call_rules.for_parcel_gone_wrong, plan.gone_wrong):
         existing = Call.objects.filter(item=needed.item_id, reason=needed.reason)
         calls.reconcile(existing, [needed], locked_shop().calendar, act.now)
     return plan.lines

@@ -58,9 +58,16 @@ def change_contact(
 
     `same_person` says whether a new name is a correction. If it is None, the shop guesses.
     """
-    order_changes.change_contact(
-        edit_order(order_id, act), contact, act, new_link=replace_link, same_person=same_person
-    )
+    _correct_contact(edit_order(order_id, act), contact, replace_link, same_person, act)
+
+
+def _correct_contact(
+    order: Order, contact: Contact, new_link: bool, same_person: bool | None, act: Act
+) -> None:
+    was, customer_id = order.contact, order.customer_id
+    order_changes.change_contact(order, contact, act, new_link=new_link, same_person=same_person)
+    if order.customer_id == customer_id:
+        order_changes.correct_other_orders(order, was, act, new_link=new_link)
 
 
 @use_case
@@ -92,9 +99,7 @@ def edit(
     if address:
         order_changes.change_address(order, address, act, zone)
     if contact:
-        order_changes.change_contact(
-            order, contact, act, new_link=replace_link, same_person=same_person
-        )
+        _correct_contact(order, contact, replace_link, same_person, act)
 
 
 @use_case_without_replan
@@ -114,13 +119,16 @@ def replace_link(order_id: int, act: Act) -> None:
 def resend_links(address: str, reference: str, now: datetime) -> LinkRequest:
     """For a visitor. A link goes only to the address asked for, and only if it is the order's.
 
-    The answer and the limit are the same whether or not the address has an order.
+    The answer and the limit are the same whether or not the address has an order. A mistyped
+    reference has a count of its own, so that it does not use up the right one's.
     """
     channel = Message.Channel.EMAIL if "@" in address else Message.Channel.SMS
     answer = link_requests.answer_for(channel, address, locked_shop(), now)
     if answer is LinkRequest.NOT_A_MOBILE:
         return answer
-    if not workshop_services.consume_rate_limit(limits.LINKS_PER_CUSTOMER, address, now):
+    if not workshop_services.consume_rate_limit(
+        limits.LINKS_PER_CUSTOMER, address + reference, now
+    ):
         return answer if answer is LinkRequest.NO_PROVIDER else LinkRequest.TOO_MANY
     theirs = Order.objects.filter(**{"email" if "@" in address else "phone": address})
     if reference:

@@ -1,6 +1,6 @@
 """Taking an order and confirming it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from cobaltshop.selectors import records
@@ -16,7 +16,7 @@ from notifications.services import calls
 from orders import rules
 from orders.drafts import Address, Arrival, ItemDraft
 from orders.limits import MOST_MACHINES
-from orders.models import Order
+from orders.models import Customer, Order
 from workshop.acts import Act
 from workshop.errors import Refused
 
@@ -64,17 +64,24 @@ def take_phone_order(
     confirmed: bool,
     enquiry_id: int | None = None,
     payment: Mapping[str, Any] | None = None,
+    check: Callable[[], None] = lambda: None,
 ) -> Order:
     """The arrival's id is the form's own, so a second click on Save finds the first order.
 
     `payment` has the amount, the method and the reference of whatever was paid on the call.
+    `check` may refuse a new order. It is called under the lock, so what it saw is what is saved.
     """
     enquiry = (
         Call.objects.filter(pk=enquiry_id).select_related("order").first() if enquiry_id else None
     )
     if enquiry and enquiry.order and enquiry.order.external_id != arrival.external_id:
         raise AlreadyOrdered(f"This enquiry has already been made into order {enquiry.order}.")
+    if not Order.objects.filter(source=arrival.source, external_id=arrival.external_id).exists():
+        check()
+    known = Customer.objects.filter(pk=arrival.customer_id).first() if arrival.customer_id else None
     order = new_orders.place_once(arrival, act)
+    if known:
+        order_changes.correct_other_orders(order, known.contact, act)
     if payment and not order.payments.exists():
         payments.record(edit_order(order.pk, act), act, **payment)
     if confirmed and order.status == Order.Status.RECEIVED:

@@ -14,6 +14,11 @@ from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from workshop import services as workshop_services
 from workshop.calendar import local_date
 from workshop.models import Workshop
+from workshop.prepared import Prepared
+
+_DATES = Prepared(
+    Build.objects.open().values_list("pk", "estimated_dispatch_date", "promised_dispatch_date")
+)
 
 
 @use_case
@@ -27,6 +32,14 @@ class Slip:
     was: date
     was_promised: date | None
 
+    @property
+    def breaks_promise(self) -> bool:
+        """A hold with no end takes its date away, but breaks nothing yet."""
+        build = self.build
+        if not self.was_promised or (build.is_held and not build.estimated_dispatch_date):
+            return False
+        return (build.estimated_dispatch_date or date.max) > self.was_promised
+
 
 @use_case_without_replan
 def who_would_slip(
@@ -36,20 +49,28 @@ def who_would_slip(
     keep_if: Callable[[list[Slip]], bool] = lambda slips: False,
 ) -> list[Slip]:
     """Makes the change for real, sees whose dates got worse, and by default rolls it all back."""
-    refresh_dates(now)
-    rows = Build.objects.open().values_list(
-        "pk", "estimated_dispatch_date", "promised_dispatch_date"
-    )
-    before = {pk: (estimate, promised) for pk, estimate, promised in rows}
-    change()
-    slips = [
-        Slip(build, was, before[build.pk][1])
-        for build in records.builds().filter(pk__in=before).order_by("-priority", "id")
-        if (was := before[build.pk][0]) and (build.estimated_dispatch_date or date.max) > was
-    ]
-    if not keep_if(slips):
+    # Most changes delay nobody, and are spared a replan beforehand.
+    with transaction.atomic():
+        if not (slips := _slips_from(change)) and keep_if(slips):
+            return slips
         transaction.set_rollback(True)
+    # Some of those dates may have slipped only because time has passed.
+    refresh_dates(now)
+    with transaction.atomic():
+        transaction.set_rollback(not keep_if(slips := _slips_from(change)))
     return slips
+
+
+def _slips_from(change: Callable[[], object]) -> list[Slip]:
+    before = {pk: (estimate, promised) for pk, estimate, promised in _DATES() if estimate}
+    change()
+    later = [
+        pk
+        for pk, estimate, _ in _DATES()
+        if pk in before and (estimate or date.max) > before[pk][0]
+    ]
+    slipped = records.builds().in_bulk(later)
+    return [Slip(slipped[pk], *before[pk]) for pk in later]
 
 
 def learn_margins(now: datetime) -> None:

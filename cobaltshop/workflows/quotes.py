@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import alerts, new_orders, notices, order_changes
+from cobaltshop.workflows.steps import alerts, enquiries, new_orders, notices, order_changes
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case
@@ -12,7 +12,7 @@ from notifications.queries import call_rules
 from notifications.services import calls
 from orders import rules
 from orders import services as order_services
-from orders.drafts import Address, BillTo
+from orders.drafts import Address, BillTo, Contact
 from orders.models import Event, Order, Quote
 from orders.queries import quote_document, quote_rules
 from orders.services import event_log, quoting
@@ -88,9 +88,12 @@ def accept_as_customer(
     was = quote.order
     address, billing = address or was.address, billing or was.billing
     is_same = po_number in ("", was.po_number) and (address, billing) == (was.address, was.billing)
-    if (quote.accepted_at and is_same) or was.confirmed_at:
+    if is_same and (quote.accepted_at or was.confirmed_at):
         return
     order = edit_order(order_id, act)
+    if order.confirmed_at:
+        _hear_late_details(order, po_number, address, billing, act)
+        return
     quoting.record_acceptance(quote, quote.accepted_at or act.now)
     text, detail = f"Quote {quote} accepted on their page.", po_number and f"PO: {po_number}"
     event_log.record(act, order, Event.Kind.QUOTE, text, detail)
@@ -102,6 +105,27 @@ def accept_as_customer(
     calls.close_all(order.calls.filter(reason=Call.Reason.QUOTE), act.now)
     needed = call_rules.for_accepted_quote(quote)
     alerts.alert_adviser(calls.raise_unless_open(needed, locked_shop().calendar, act.now), act.now)
+
+
+def _hear_late_details(
+    order: Order, po_number: str, address: Address, billing: BillTo, act: Act
+) -> None:
+    """Their page may be older than staff's own edits, so only a blank is filled in unasked."""
+    if not order.po_number:
+        order_changes.set_po_number(order, po_number, act)
+    said = [
+        f"Purchase order: {po_number}" * (po_number not in ("", order.po_number)),
+        f"Deliver to: {address}" * (address != order.address),
+        f"Bill to: {billing} {billing.email}" * (billing != order.billing),
+        f"Purchase order, after the invoice: {po_number}"
+        * bool(po_number and order.invoice_number),
+    ]
+    if words := "\n".join(filter(None, said)):
+        script = (
+            "They saved these on their quote after it was confirmed. Check, and edit the order."
+        )
+        event_log.record(act, order, Event.Kind.QUESTION, "Saved on their quote:", words)
+        enquiries.hear(Contact(""), script, words, act.now, order=order)
 
 
 @use_case

@@ -2,12 +2,11 @@
 
 from decimal import Decimal
 
-from cobaltshop.workflows.steps import alerts, machine_changes
+from cobaltshop.workflows.steps import enquiries, machine_changes
 from cobaltshop.workflows.steps.editing import edit_item
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.queries import call_rules
-from notifications.services import calls
 from orders.drafts import Contact
 from orders.models import Event, OrderItem
 from orders.queries import order_status
@@ -45,13 +44,12 @@ def declare_workload(item_id: int, act: Act, *, workload: Workload) -> bool:
 
 def _raise_call_about(item: OrderItem, workload: Workload, act: Act) -> None:
     shop = locked_shop()
-    assessment = Assessor(shop)(workload, item.machine.slug)
+    assessment = Assessor(shop)(workload, item.machine.slug, item.effect("ram_gb"))
     script = call_rules.script_for_late_workload(item, workload, assessment)
     said = f"Machine {item.position}: {workload.describe()}."
-    call = calls.record_enquiry(Contact(""), script, said, shop.calendar, act.now, order=item.order)
+    enquiries.hear(Contact(""), script, said, act.now, order=item.order)
     text = "The customer gave a workload too late to change it, so a call was raised."
     event_log.record(act, item, Event.Kind.CALL, text, workload.describe())
-    alerts.report_enquiry(call, act.now)
 
 
 @use_case

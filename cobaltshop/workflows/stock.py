@@ -10,7 +10,7 @@ from builds.rules import card_swaps, setbacks
 from builds.services import checks, moves
 from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import counted_part
-from cobaltshop.workflows.steps import cards, claims, deliveries
+from cobaltshop.workflows.steps import cards, claims, deliveries, promises
 from cobaltshop.workflows.steps.editing import edit_build
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from orders.models import Event
@@ -133,6 +133,7 @@ def strike_off_card(card_id: int, act: Act) -> None:
     card = Card.objects.get(pk=card_id)
     cards.record(act, card, card.item, "was entered by mistake, and is struck off")
     stock_services.delete_mistaken_card(card)
+    promises.correct_unsent(act)
 
 
 @use_case
@@ -156,6 +157,7 @@ def return_card(
 def restock_card(card_id: int, act: Act, *, reason: str) -> None:
     """It was repaired, or the fault lay elsewhere, or its machine is no longer wanted."""
     card = Card.objects.get(pk=card_id)
+    stock_services.clear(card, act.now)
     if card.is_to_take_out:
         cards.record_removal(act, card, "taken out", reason)
         stock_services.release(card)
@@ -224,7 +226,7 @@ def fit_card(build_id: int, act: Act, *, serial: str, used: bool = False) -> Bui
         cards.record(act, card, holder.item, f"was used for {build} instead")
         workshop_services.start_edit(holder.item, None)
     pairs = [(card, build)]
-    if own and holder and holder.is_open and not own.is_used:
+    if own and holder and holder.is_open and own.status == Card.Status.FREE:
         pairs.append((own, holder))
     stock_services.release(card)
     event_log.record_all(cards.give_cards(pairs, act, restart=own is None))

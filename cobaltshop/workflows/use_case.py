@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
+from cobaltshop.workflows.steps import promises
 from cobaltshop.workflows.steps.locking import Changes, locked
 from cobaltshop.workflows.steps.order_state import update_orders
 from cobaltshop.workflows.steps.replan import replan
@@ -25,7 +26,11 @@ def use_case(function: Callable[P, R]) -> Callable[P, R]:
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
         now = _time_among(*args, *kwargs.values())
         with locked() as changes:
+            typed = [each for each in args if isinstance(each, Act) and each.typed]
+            changes.first_dates_wait = bool(typed)
             result = function(*args, **kwargs)
+            if typed:
+                promises.correct_unsent(typed[0])
             update_orders(changes.edited_order_ids, now)
             queue = replan(now)
             for callback in changes.after_replan:

@@ -3,21 +3,26 @@
 from functools import partial
 from typing import Any
 
+from django import forms
+
 from cobaltshop.admin.links import action_page, page
 from cobaltshop.templatetags.shop import moment
 from cobaltshop.workflows import calls
 from notifications import rules
 from notifications.models import Call
 from orders.actions.items import SwitchPriceForm
+from orders.actions.terms import if_invoiced_or_paid
+from orders.models import OrderItem
+from sizing.assessor import Assessor
 from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm
 from workshop.forms import TextArea
-from workshop.models import Role
+from workshop.models import Role, Workshop
 
 Outcome = Call.Outcome
 STILL_HELD = (
-    "Switched, but the job will not run on this machine either, so it is still held and the call "
-    "is still open. Press Enter the workload, or press Customer keeps this model."
+    "Switched. The job will not run on this machine either, so it is still held and the call "
+    "is still open."
 )
 
 
@@ -30,6 +35,23 @@ class SwitchOutcomeForm(OutcomeForm, SwitchPriceForm):
         super().__init__(*args, record=record, **kwargs)
         if record.item:
             self.offer_switch(record.item)
+            self._ask_if_it_will_not_run(record.item)
+
+    def _ask_if_it_will_not_run(self, item: OrderItem) -> None:
+        assess, ram_gb = Assessor(Workshop.current()), item.effect("ram_gb")
+        others = self.others.values()
+        if no := [
+            m.name for m in others if assess(item.sizing.declared, m.slug, ram_gb).hold_recommended
+        ]:
+            self.fields["anyway"] = forms.TypedChoiceField(
+                label=f"Their job will not run on the {' or the '.join(no)} either",
+                choices=[
+                    ("yes", "They know, and want it built all the same"),
+                    ("no", "Keep it on hold, and this call open"),
+                ],
+                coerce=lambda answer: answer == "yes",
+                widget=forms.RadioSelect,
+            )
 
 
 def _about(call: Call) -> str:
@@ -37,6 +59,10 @@ def _about(call: Call) -> str:
     if not call.is_open:
         return f"This call was closed on {moment(call.closed_at)}. {call.note}"
     return "\n".join(filter(None, [call.script, call.said, call.note and f"Noted: {call.note}"]))
+
+
+def _if_paid(call: Call) -> str:
+    return if_invoiced_or_paid(call.order) if call.order else ""
 
 
 def _outcome(
@@ -55,6 +81,7 @@ def _outcome(
             tone="plain" if outcome == Outcome.NO_ANSWER else "main",
             about=_about,
             one_click=True,
+            caution=_if_paid if outcome == Outcome.SWITCH else lambda call: "",
             warning=lambda still_held: STILL_HELD if still_held else "",
             fallback="note",
         ),

@@ -4,8 +4,7 @@
 themselves when the facts change. The other public functions are about single events.
 """
 
-import hashlib
-import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 
@@ -45,9 +44,11 @@ def for_order(
     asks_for_workload = (
         shop.call_web_orders_without_workload or order.source not in Webhook.Source.values
     )
+    alike = defaultdict(list)
     for item in items_in_shop:
         if item.sizing.needs_call and (item.sizing.workload or asks_for_workload):
-            yield _sizing(item, shop)
+            alike[item.sizing.question].append(item)
+    yield from (_sizing(items[0], len(items), shop) for items in alike.values())
     if shop.require_payment and order.confirmed_at and order.awaits_payment:
         yield from _payment(order, items_in_shop)
     has_ended = order.status in Order.NO_SALE
@@ -69,10 +70,8 @@ def _payment(order: Order, items_in_shop: Sequence[OrderItem]) -> Iterator[Neede
         yield NeededCall(Reason.PAYMENT, order.pk, frozenset(["unpaid"]), script)
 
 
-def _sizing(item: OrderItem, shop: Workshop) -> NeededCall:
-    sizing = item.sizing
-    digest = hashlib.sha256(json.dumps(sizing.workload, sort_keys=True).encode()).hexdigest()
-    cause = frozenset([f"{item.machine.slug}:{digest[:12]}"])
+def _sizing(item: OrderItem, count: int, shop: Workshop) -> NeededCall:
+    sizing, cause = item.sizing, frozenset([item.sizing.question])
     if sizing.workload:
         advice = _sizing_script(sizing.declared, sizing.assessed.after_ordering())
         script = f"Ordered: {item.machine}. {advice}"
@@ -81,6 +80,8 @@ def _sizing(item: OrderItem, shop: Workshop) -> NeededCall:
         script = f"Ask what the {item.machine} is for: the model's size, and whether they train it."
         # The customer has a working day in which to tell us without a call.
         within = _working_day(shop)
+    if count > 1:
+        script = f"What is agreed goes for all {count} of these machines.\n{script}"
     return NeededCall(Reason.SIZING, item.order_id, cause, script, item.pk, within)
 
 

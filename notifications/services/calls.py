@@ -63,7 +63,7 @@ def _refresh(call: Call, needed: NeededCall, calendar: Calendar, now: datetime) 
     # A new cause raises the version, so that a page showing the old one is refused.
     call.version += call.cause != fresh.cause
     call.cause, call.script = fresh.cause, fresh.script
-    call.due_at = min(call.due_at, fresh.due_at)
+    call.due_at = call.due_at if call.no_answer_at else min(call.due_at, fresh.due_at)
     return True
 
 
@@ -106,8 +106,8 @@ def record_enquiry(
     *,
     order: Order | None = None,
     workload: Mapping[str, object] | None = None,
-) -> Call:
-    """Joins an open enquiry where that loses nothing. Otherwise it is a call of its own."""
+) -> tuple[Call, bool]:
+    """Joins an open enquiry where that loses nothing. Also says whether there is anything new."""
     waiting = Call.objects.open().filter(reason=Call.Reason.ENQUIRY, order=order)
     same = (call for call in waiting.filter(phone=who.phone) if _agrees(call, who, workload))
     # An order has only one open enquiry, so everything about it joins that.
@@ -118,6 +118,7 @@ def record_enquiry(
         raised_at=now,
         due_at=calendar.add_working_time(now, WITHIN_AN_HOUR),
     )
+    is_news = not call.pk or _with_added(call.said, said) != call.said or bool(call.no_answer_at)
     call.version += 1
     call.name, call.email = call.name or who.name, call.email or who.email
     call.said = _with_added(call.said, said)
@@ -126,7 +127,13 @@ def record_enquiry(
         call.script = script if workload else _with_added(call.script, script)
     call.workload = call.workload or dict(workload or {})
     call.save()
-    return call
+    return call, is_news
+
+
+def try_again_now(calls: CallQuerySet, now: datetime) -> None:
+    """For someone who did not answer, and has since been heard from."""
+    unanswered = calls.open().exclude(no_answer_at=None)
+    unanswered.update(starts_at=None, due_at=now, no_answer_at=None, outcome="")
 
 
 def _agrees(call: Call, who: Contact, workload: Mapping[str, object] | None) -> bool:
@@ -152,11 +159,11 @@ def resolve(
     rules.RESOLVE.check(call)
     call.outcome, call.note = outcome, "\n".join(filter(None, [call.note, note]))
     if outcome == Call.Outcome.NO_ANSWER:
-        call.due_at = calendar.add_working_time(max(now, call.due_at), TRY_AGAIN_AFTER)
+        call.starts_at = call.due_at = calendar.add_working_time(now, TRY_AGAIN_AFTER)
         call.no_answer_at = now
     else:
         call.closed_at = now
-    call.save(update_fields=["outcome", "note", "due_at", "no_answer_at", "closed_at"])
+    call.save(update_fields=["outcome", "note", "starts_at", "due_at", "no_answer_at", "closed_at"])
 
 
 def add_note(call: Call, note: str) -> None:

@@ -139,7 +139,7 @@ MACHINE = ActionSet[Machine](
             role=Role.OWNER,
             allowed=lambda machine: Part.objects.filter(retired=False).exists(),
             form=MachinePartsForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button(
                 "Change parts",
                 about=(
@@ -158,7 +158,7 @@ EXTRA = ActionSet[Extra](
             workflow=catalogue.change_extra,
             role=Role.OWNER,
             form=ExtraForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button(
                 "Change extra",
                 about="Orders and quotes keep the name and the price that it was sold at.",

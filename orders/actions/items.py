@@ -7,6 +7,7 @@ from django import forms
 from django.db.models import Q
 
 from billing.queries import margins
+from builds.stages import Stage
 from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows import extras, orders, sizing
@@ -130,6 +131,8 @@ def _about_extras(item: OrderItem) -> str:
         notes.append("The owner can list extras under Settings.")
     if build and build.is_started:
         notes.append("Assembly has begun, so the builder is shown the change.")
+    if build and build.is_started and build.stage != Stage.ASSEMBLY:
+        notes.append("A change to its memory or a counted part means both checks again.")
     if item.order.is_quoted:
         notes.append("The customer is sent nothing until you send a revised quote.")
     return " ".join(notes)

@@ -43,7 +43,10 @@ class ContactForm(ActionForm, ContactFields):
             coerce=lambda answer: answer == "yes",
             empty_value=None,
             required=False,
-            help_text="A correction reaches the customer's record. Someone else gets their own.",
+            help_text=(
+                "A correction reaches their record and their other open orders. "
+                "Someone else gets a record of their own."
+            ),
         )
         if holders := records.addresses_with_link(record):
             self.fields["replace_link"] = forms.BooleanField(
@@ -275,7 +278,7 @@ ORDER = ActionSet[Order](
             role=Role.OWNER,
             allowed=records.builds_in_shop,
             form=ReasonForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button(
                 "Move to the front",
                 about="If it has no card, it takes an unfitted one from a held build or the back.",

@@ -146,7 +146,7 @@ def _save(request: HttpRequest, visit: Visit, enquiry: Call | None) -> Order | N
     values, preview = visit.values, Preview(visit.values)
     if not (draft := preview.form.read(preview.lines, to_confirm=visit.pressed == "confirm")):
         return None
-    if values.get("seen") != preview.verdicts_key:
+    if preview.seen.verdicts != preview.verdicts_key:
         messages.warning(request, "The machines changed. Read the verdicts, then save.")
         return None
     customer_id = preview.form.customer_id
@@ -158,6 +158,11 @@ def _save(request: HttpRequest, visit: Visit, enquiry: Call | None) -> Order | N
         messages.warning(request, text)
         return None
     enquiry_id = enquiry.pk if enquiry and not values.get("separate") else None
+
+    def require_same_figures() -> None:
+        if news := Preview(values).what_changed(dates_too=visit.pressed == "confirm"):
+            raise Refused(f"Not saved yet. {news} Tell the customer, and then save.")
+
     try:
         return placing.take_phone_order(
             arrival,
@@ -165,6 +170,7 @@ def _save(request: HttpRequest, visit: Visit, enquiry: Call | None) -> Order | N
             confirmed=visit.pressed == "confirm",
             enquiry_id=enquiry_id,
             payment=preview.form.payment(preview.total),
+            check=require_same_figures,
         )
     except placing.AlreadyOrdered:
         # The page says so, beside the box that asks for a second order.

@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from django.db.models import Max
 from django.utils import timezone
 
 from billing.queries.margins import Costs, Margin, added
@@ -17,11 +18,12 @@ from orders.admin.phone_order_forms import LineForm, Mistake, OrderForm, line_fo
 from orders.delivery import COLLECTION
 from orders.drafts import parse_details
 from orders.limits import MOST_MACHINES
-from orders.models import Machine
+from orders.models import Event, Machine
 from orders.postcodes import Zone, parse_postcode
 from orders.pricing import Terms
 from sizing.queries import sizing_advice
 from workshop.models import Workshop
+from workshop.money import pounds
 
 
 class MachineDate(NamedTuple):
@@ -30,17 +32,42 @@ class MachineDate(NamedTuple):
     lead_time: LeadTime
 
 
+class Seen(NamedTuple):
+    """What was on the screen, which the form sends back."""
+
+    verdicts: str = ""
+    asked: str = ""
+    last_event: str = ""
+    total: str = ""
+    dates: str = ""
+
+    @classmethod
+    def read(cls, text: str) -> "Seen":
+        return cls(*text[:400].split("|")[: len(cls._fields)])
+
+    def __str__(self) -> str:
+        return "|".join(self)
+
+
+_SET_THE_DATE = ("not_before", "together", "method", "advised")
+
+
 class Preview:
     """It uses whichever fields can be read, so it does not wait for the customer's details."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.shop = Workshop.current()
+        self.seen = Seen.read(str(values.get("seen", "")))
         self.form, self.lines = OrderForm(values), line_forms(values, bound=True)
         self.form.full_clean()
         for line in self.lines:
             if line.is_valid():
                 line.advice = sizing_advice.for_workload(
-                    self.shop, line.workload, line.cleaned_data["machine"], for_staff=True
+                    self.shop,
+                    line.workload,
+                    line.cleaned_data["machine"],
+                    for_staff=True,
+                    ram_gb=_ram_gb(line),
                 )
         self.wanted = [line for line in self.lines if line.numbers]
 
@@ -48,6 +75,32 @@ class Preview:
     def verdicts_key(self) -> str:
         """Stands for the models and workloads whose verdicts are on the screen."""
         return _key_of(self.wanted)
+
+    @cached_property
+    def shown(self) -> Seen:
+        asked = [(line.numbers, line.cleaned_data) for line in self.wanted]
+        how = [self.form.cleaned_data.get(name) for name in _SET_THE_DATE]
+        days = [str(each.lead_time.promised_dispatch_date) for each in self.dates]
+        last_event = Event.objects.aggregate(last=Max("id"))["last"]
+        total = pounds(self.total)
+        return Seen(self.verdicts_key, _hashed([asked, how]), str(last_event), total, _hashed(days))
+
+    def what_changed(self, *, dates_too: bool = True) -> str:
+        """Since the figures were last shown, unless only the person's own typing moved them."""
+        was, now = self.seen, self.shown
+        if was.asked != now.asked and was.last_event in (now.last_event, ""):
+            return ""
+        news = [
+            f"The total was {was.total}, and is now {now.total}." * (was.total != now.total),
+            "The date has moved." * (dates_too and was.dates != now.dates),
+        ]
+        return " ".join(filter(None, news))
+
+    @property
+    def still_seen(self) -> Seen:
+        """A live preview does not count as having shown a change that someone else made."""
+        is_anothers = self.seen.asked == self.shown.asked and self.what_changed()
+        return self.seen if is_anothers else self.shown
 
     @property
     def is_advised(self) -> bool:
@@ -137,8 +190,16 @@ class Preview:
 
 def _key_of(lines: list[LineForm]) -> str:
     judged = [
-        (line.cleaned_data["machine"], sorted(line.workload.as_dict().items()))
+        (line.cleaned_data["machine"], sorted(line.workload.as_dict().items()), _ram_gb(line))
         for line in lines
         if line.advice
     ]
-    return hashlib.sha256(repr(judged).encode()).hexdigest()
+    return _hashed(judged)
+
+
+def _hashed(facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
+
+
+def _ram_gb(line: LineForm) -> int | None:
+    return max(filter(None, (extra.ram_gb for extra in line.chosen_extras)), default=None)

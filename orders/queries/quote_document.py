@@ -21,6 +21,8 @@ from workshop.phones import format_phone
 
 def lead_time(order: Order, shop: Workshop, now: datetime) -> str:
     """In working days, because a date on a quote would be taken for a promise."""
+    if any(item.sizing.holds for item in records.uncancelled_items(order)):
+        return "We give no lead time, as we would not build it until we had talked the job through."
     wanted = [Newcomer(i.machine_id, i.extra_skus) for i in records.uncancelled_items(order)]
     count, leads = len(wanted), Queue(shop, now).lead_times(wanted)
     dates = [lead.promised_dispatch_date for lead in leads if lead.promised_dispatch_date]
@@ -34,6 +36,11 @@ def lead_time(order: Order, shop: Workshop, now: datetime) -> str:
         f"{today} A quote reserves no card or part, and promises no date. We give you a date when "
         "we confirm your order."
     )
+
+
+def sizing_warnings(order: Order) -> list[str]:
+    """One for each different job that will not run on its machine."""
+    return list(dict.fromkeys(_advice(order, only_warnings=True)))
 
 
 def draft(order: Order, shop: Workshop, now: datetime, valid_until: date, note: str) -> Quote:

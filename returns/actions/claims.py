@@ -55,7 +55,7 @@ CLAIM = ActionSet[Claim](
             role=None,
             allowed=rules.CHANGE_CLAIM,
             form=ClaimForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button("Change"),
         ),
         Action(
@@ -64,7 +64,7 @@ CLAIM = ActionSet[Claim](
             role=None,
             allowed=rules.CHANGE_CLAIM,
             form=SettlementForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button(
                 "Settle",
                 about=(

@@ -17,7 +17,7 @@ from workshop.models import Role
 from workshop.text import clean_line
 
 
-class LossForm(ActionForm):
+class LostParcelForm(ActionForm):
     outcome = forms.ChoiceField(
         label="What does the customer want?",
         choices={str(k): each.label for k, each in rules.decisions_for(Return.Kind.LOST).items()},
@@ -67,8 +67,7 @@ ON_A_BUILD: list[Action[Build]] = [
         workflow=undelivered.lost,
         role=Role.SALES,
         allowed=_may_be_undelivered,
-        form=LossForm,
-        previews_slips=True,
+        form=LostParcelForm,
         button=Button(
             "The courier lost it",
             about=(

@@ -1,15 +1,17 @@
+from typing import Any
+
 from django.db import migrations
 
 FIELDS = ("line1", "line2", "town", "postcode")
 
 
-def _address(was):
+def _address(was: str) -> list[str]:
     """The history has an old address on one line, with commas between its parts."""
     line1, *middle, town, postcode = was.removeprefix("Was: ").split(", ")
-    return line1[:120], ", ".join(middle)[:120], town[:80], postcode[:16]
+    return [line1[:120], ", ".join(middle)[:120], town[:80], postcode[:16]]
 
 
-def fill_in(apps, schema_editor):
+def fill_in(apps: Any, schema_editor: Any) -> None:
     Shipment, Event = apps.get_model("shipping", "Shipment"), apps.get_model("orders", "Event")
     changes = Event.objects.filter(kind="address", detail__regex=r"^Was: .+, .+, .+")
     changed = set(changes.values_list("order", flat=True))

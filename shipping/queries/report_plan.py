@@ -11,11 +11,8 @@ from builds.models import Build
 from builds.stages import Stage
 from cobaltshop.selectors import records
 from notifications.models import Call
-from notifications.needed_calls import NeededCall
-from notifications.queries import call_rules
 from orders.models import Order
 from orders.references import parse_reference
-from returns import queries as return_queries
 from shipping.queries import dispatch_gate, shipments
 from shipping.reports import Entry
 from shipping.statuses import Meaning, is_only_missing, meaning_of
@@ -62,7 +59,8 @@ class Plan:
         self.departures: list[Departure] = []
         # When each build arrived, by its id.
         self.arrivals: dict[int, datetime | None] = {}
-        self.calls: list[NeededCall] = []
+        # A build of each parcel that has gone wrong, the courier's words and the call's cause.
+        self.gone_wrong: list[tuple[Build, str, frozenset[str]]] = []
         new = self._new_by_order()
         orders = records.orders_with_checks().prefetch_related("shipments")
         found = orders.in_bulk(new, field_name="reference")
@@ -154,7 +152,7 @@ class Plan:
         for line in self.lines:
             if line.meaning in (Meaning.DELIVERED, Meaning.PROBLEM) and not line.problem:
                 rows[line.number].append(line)
-        left = return_queries.without_returns(records.builds()).filter(
+        left = records.without_returns(records.builds()).filter(
             stage=Stage.DISPATCHED, tracking_number__in=rows, item__order__customer__erased_at=None
         )
         for build in left.order_by("id"):
@@ -190,7 +188,7 @@ class Plan:
         cause = known | {number if went_back else "missing", *(["ended"] if delivered else [])}
         if cause != known:
             status = sanitise(last.entry.status) or "Delivered"
-            self.calls.append(call_rules.for_parcel_gone_wrong(builds[0], status, cause))
+            self.gone_wrong.append((builds[0], status, cause))
             last.raised_call = True
         for line in problems:
             line.remark = "Something has gone wrong with it, so sales have a call to make."

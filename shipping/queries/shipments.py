@@ -11,9 +11,7 @@ from builds.models import Build
 from builds.stages import Stage
 from cobaltshop.selectors import records
 from notifications.models import Call, Message
-from orders.drafts import Address
 from orders.models import Order
-from returns import queries as return_queries
 from returns import rules as return_rules
 from shipping.models import Parcel, Shipment
 from workshop.calendar import local_date
@@ -55,7 +53,7 @@ def overdue(shop: Workshop, today: date) -> list[Build]:
     """Parcels that nobody has said have arrived. One that has come back must have."""
     since_at = shop.calendar.at(today - FOLLOWED_FOR, shop.opens)
     being_chased = Call.objects.open().filter(reason=Call.Reason.PARCEL_OVERDUE)
-    on_their_way = return_queries.without_returns(Build.objects.all()).filter(
+    on_their_way = records.without_returns(Build.objects.all()).filter(
         Q(dispatched_at__gte=since_at) | Q(item__in=being_chased.values("item")),
         stage=Stage.DISPATCHED,
         item__order__customer__erased_at=None,
@@ -91,10 +89,3 @@ def builds_that_left(message: Message) -> list[Build]:
     shipment, order = message.shipment, message.order
     builds = builds_in(shipment, order) if shipment and order else []
     return list(filter(return_rules.MAY_HAVE_ARRIVED, builds))
-
-
-def first_addresses(order_ids: Collection[int]) -> dict[int, Address]:
-    """Where each of these orders first sent a machine, by its id."""
-    sent = Shipment.objects.filter(order__in=order_ids, parcels__isnull=False).exclude(postcode="")
-    rows = sent.order_by("-id").values_list("order", "line1", "town", "postcode", "line2")
-    return {pk: Address(*address) for pk, *address in rows}

@@ -55,7 +55,10 @@ def judged_differently(shop: Workshop) -> list[Change]:
     assess, changes = Assessor(shop), []
     for item in items_with_a_workload_in_shop():
         slug = item.machine.slug
-        given, today = item.sizing.assessed, assess(item.sizing.declared, slug)
+        given, today = (
+            item.sizing.assessed,
+            assess(item.sizing.declared, slug, item.effect("ram_gb")),
+        )
         if given.verdict_on(slug) != today.verdict_on(slug):
             changes.append(Change(item, given.after_ordering(), today.after_ordering()))
     return changes

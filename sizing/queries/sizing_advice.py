@@ -1,11 +1,12 @@
 """An assessment, ready to be shown: its words, and bars for the memory needed and available."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import asdict, dataclass, replace
 
 from orders.models import Machine, OrderItem
 from sizing.assessment import Assessment
-from sizing.assessor import Assessor
+from sizing.assessor import Assessor, spec_of, with_memory
 from sizing.memory import Fit, MemoryRange
 from sizing.workload import Workload
 from workshop.models import Workshop
@@ -102,23 +103,38 @@ def _bars(need: MemoryRange, had: Sequence[tuple[str, float, float]]) -> Iterato
 
 
 def for_workload(
-    shop: Workshop, workload: Workload, chosen: str | None, *, for_staff: bool
+    shop: Workshop,
+    workload: Workload,
+    chosen: str | None,
+    *,
+    for_staff: bool,
+    ram_gb: int | None = None,
 ) -> SizingAdvice:
     machines = [
         each
         for each in Machine.objects.all()
         if for_staff or not each.unlisted or each.slug == chosen
     ]
-    assessment = Assessor(shop, machines)(workload, chosen)
+    assessment = Assessor(shop, machines)(workload, chosen, ram_gb)
+    machines = _as_fitted(machines, chosen, ram_gb)
     hide_estimate = shop.guide_only and not for_staff
     return SizingAdvice(
         workload, assessment.without_estimate() if hide_estimate else assessment, machines
     )
 
 
-def for_buyer(shop: Workshop, workload: Workload, machine: str) -> SizingAdvice:
+def _as_fitted(machines: list[Machine], chosen: str | None, ram_gb: int | None) -> list[Machine]:
+    fitted = [copy(each) if each.slug == chosen else each for each in machines]
+    for each in (each for each in fitted if each.slug == chosen):
+        vars(each).update(asdict(with_memory(spec_of(each), ram_gb)))
+    return fitted
+
+
+def for_buyer(shop: Workshop, workload: Workload, item: OrderItem) -> SizingAdvice:
     """For someone who has ordered that machine already."""
-    advice = for_workload(shop, workload, machine, for_staff=False)
+    advice = for_workload(
+        shop, workload, item.machine.slug, for_staff=False, ram_gb=item.effect("ram_gb")
+    )
     return replace(advice, assessment=advice.assessment.after_ordering())
 
 
@@ -126,6 +142,13 @@ def for_items(items: Sequence[OrderItem]) -> list[tuple[OrderItem, SizingAdvice]
     """The assessments that these machines were given, whatever the rules say today."""
     machines = list(Machine.objects.all())
     return [
-        (i, SizingAdvice(i.sizing.declared, i.sizing.assessed.after_ordering(), machines))
+        (
+            i,
+            SizingAdvice(
+                i.sizing.declared,
+                i.sizing.assessed.after_ordering(),
+                _as_fitted(machines, i.machine.slug, i.effect("ram_gb")),
+            ),
+        )
         for i in items
     ]

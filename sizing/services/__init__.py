@@ -52,7 +52,8 @@ def assess_again(item: OrderItem, workload: Workload, assessor: Assessor, now: d
 
 def _assess(sizing: Sizing, workload: Workload, assessor: Assessor, now: datetime) -> None:
     sizing.workload = workload.as_dict()
-    sizing.assessment = assessor(workload, sizing.item.machine.slug).as_dict()
+    item = sizing.item
+    sizing.assessment = assessor(workload, item.machine.slug, item.effect("ram_gb")).as_dict()
     if not sizing.mismatched_at and sizing.is_mismatched:
         sizing.mismatched_at = now
 

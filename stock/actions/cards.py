@@ -17,10 +17,12 @@ from stock import rules, serializers
 from stock.actions.parts import ABOUT_ORDERING, RECEIVING, OnOrderForm, just_ordered
 from stock.models import Card, Delivery
 from stock.queries import levels
+from stock.serials import doubt_about
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, EditForm, ReasonForm
 from workshop.forms import amount_field
 from workshop.models import Role
+from workshop.text import sanitise, without_scanner_marks
 
 
 class DeliveryForm(EditForm):
@@ -30,6 +32,16 @@ class DeliveryForm(EditForm):
 
 class SerialForm(ActionForm):
     serial = forms.CharField()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if doubt := doubt_about(without_scanner_marks(sanitise(self.data.get("serial", "")))):
+            self.fields["sure"] = forms.BooleanField(
+                label="It is the serial all the same", error_messages={"required": doubt}
+            )
+
+    def arguments(self) -> dict[str, Any]:
+        return {"serial": self.cleaned_data["serial"]}
 
     def starting_values(self, card: Card) -> dict[str, Any]:
         return {"serial": card.serial}
@@ -168,7 +180,7 @@ CARD = ActionSet[Card](
             workflow=stock.change_card_delivery,
             role=Role.BUILDER,
             form=CardDeliveryForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button(
                 "Change its delivery",
                 about="The delivery that it was counted against will expect one more card again.",
@@ -181,7 +193,7 @@ CARD = ActionSet[Card](
             role=Role.BUILDER,
             allowed=rules.STRIKE_OFF,
             form=ActionForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button(
                 "Remove card entered by mistake",
                 tone="danger",
@@ -205,7 +217,7 @@ DELIVERY = ActionSet[Delivery](
             workflow=partial(stock.save_delivery, typed=True),
             role=Role.SALES,
             form=DeliveryForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button("Change delivery"),
         ),
     ],
@@ -220,7 +232,7 @@ NEW_STOCK = ActionSet[None](
             workflow=partial(stock.save_delivery, None, typed=True),
             role=Role.SALES,
             form=OnOrderForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button("Record cards on order", about=ABOUT_ORDERING, caution=just_ordered),
         )
     ],

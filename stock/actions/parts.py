@@ -16,6 +16,9 @@ from workshop.declarations.action_forms import ActionForm, EditForm
 from workshop.forms import TextArea, whole_number
 from workshop.models import Role
 
+# A count may double or halve, and then move by this many, before it is questioned.
+LARGEST_UNQUESTIONED = 10
+
 
 def _count_field(**more: Any) -> forms.IntegerField:
     return forms.IntegerField(
@@ -49,6 +52,19 @@ class PartForm(EditForm):
 class CountForm(ActionForm):
     on_hand = _count_field()
     reason = TextArea("Why?", help_text="For example, the monthly count, or one was dropped.")
+
+    def __init__(self, *args: Any, record: Part, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        typed = self.data.get("on_hand", "").strip()
+        fewer, more = sorted([whole_number(typed), record.on_hand])
+        if typed.isdecimal() and more > 2 * fewer + LARGEST_UNQUESTIONED:
+            self.fields["sure"] = forms.BooleanField(
+                label=f"The ledger has {record.on_hand}, but there are {whole_number(typed)}",
+                error_messages={"required": "Correct the number, or tick this."},
+            )
+
+    def arguments(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.base_fields}
 
 
 class OnOrderForm(EditForm):
@@ -121,7 +137,7 @@ RECEIVING: list[Action[Delivery]] = [
         role=None,
         allowed=lambda delivery: delivery.part_id and delivery.received,
         form=QuantityForm,
-        previews_slips=True,
+        shows_any_slip=True,
         button=Button(
             "Take back a receipt", about="For parts that were entered as received and never came."
         ),
@@ -138,7 +154,7 @@ PART = ActionSet[Part](
             role=Role.SALES,
             allowed=lambda part: not part.retired,
             form=OnOrderForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button(
                 "Record some on order",
                 about=ABOUT_ORDERING,
@@ -151,7 +167,7 @@ PART = ActionSet[Part](
             workflow=parts.count_part,
             role=None,
             form=CountForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button("Stock take", about=lambda part: f"The ledger has {part.on_hand}."),
             route=Route("Records a stock take.", body=serializers.StockTake),
         ),
@@ -160,7 +176,7 @@ PART = ActionSet[Part](
             workflow=parts.change_part,
             role=Role.OWNER,
             form=PartForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button("Change part"),
         ),
     ],

@@ -15,7 +15,7 @@ from cobaltshop.workflows.claims import receive_replacement
 from cobaltshop.workflows.stock import receive_cards
 from returns.models import Claim
 from stock.models import Card, Delivery
-from stock.serials import looks_like_product_barcode, parse_serial
+from stock.serials import doubt_about, parse_serial
 from workshop.errors import Invalid
 from workshop.forms import ScanField, ShopForm, whole_number
 from workshop.models import Role
@@ -79,7 +79,9 @@ def goods_in(request: HttpRequest) -> HttpResponse:
     if scan and not scan.question:
         (messages.success if scan.is_received else messages.error)(request, scan.text)
         return redirect(f"{request.path}?{urlencode({'delivery': scan.delivery})}")
-    latest = Card.objects.select_related("item__order", "delivery").order_by("-id")[:15]
+    latest = Card.objects.select_related("item__order", "item__build", "delivery").order_by("-id")[
+        :15
+    ]
     return site.show(request, "stock/goods_in.html", "Goods in", form=form, scan=scan, cards=latest)
 
 
@@ -103,17 +105,16 @@ def _receive(request: HttpRequest) -> Scan:
             )
     except Invalid as error:
         return scan(" ".join(error.errors.values()))
-    return scan(f"Received {card}: {_count(card.delivery)}", is_received=True)
+    card.refresh_from_db()
+    whose = f" It is for {card.item}." if card.item else ""
+    return scan(f"Received {card}: {_count(card.delivery)}{whose}", is_received=True)
 
 
 def _question(
     serial: str, chosen: str, delivery: Delivery | None, confirmed: list[str]
 ) -> tuple[Question, str] | None:
-    if looks_like_product_barcode(serial) and "barcode" not in confirmed:
-        return "barcode", (
-            f"Not received: {serial} looks like the product barcode, which is the same on every "
-            "box. Scan the serial number instead."
-        )
+    if (doubt := doubt_about(serial)) and "barcode" not in confirmed:
+        return "barcode", f"Not received: {doubt}"
     claims = _undated_claims()
     is_chosen = delivery or chosen in (NO_DELIVERY, *claims)
     if not is_chosen and (claims or Delivery.objects.of_cards().awaited().exists()):

@@ -7,6 +7,7 @@ from cobaltshop.admin.site import site
 from returns.models import Claim
 from stock.models import Card, Delivery, Part
 from stock.queries import buying
+from stock.queries.holds import kept_for_holds
 from stock.queries.levels import stock_levels
 from workshop.calendar import local_date
 from workshop.models import Workshop
@@ -26,7 +27,14 @@ def cards_page(request: HttpRequest) -> HttpResponse:
 def parts_page(request: HttpRequest) -> HttpResponse:
     on_order = Delivery.objects.awaited().exclude(part=None).select_related("part")
     parts = Part.objects.order_by("retired", "name")
-    return site.show(request, "stock/parts.html", "Counted parts", parts=parts, deliveries=on_order)
+    return site.show(
+        request,
+        "stock/parts.html",
+        "Counted parts",
+        parts=parts,
+        deliveries=on_order,
+        kept_for_holds=kept_for_holds(timezone.now()),
+    )
 
 
 @site.page("stock/buying/", "buying", None)

@@ -13,6 +13,7 @@ from cobaltshop.admin.record_lists import ExportableAdmin, ReadOnlyAdmin
 from cobaltshop.admin.site import site
 from cobaltshop.import_export import exports
 from stock.models import Card, Delivery, Part
+from stock.queries.holds import kept_for_holds
 from workshop.calendar import local_date
 from workshop.text import sanitise, without_scanner_marks
 
@@ -77,6 +78,7 @@ class PartAdmin(ReadOnlyAdmin):
     def page_context(self, request: HttpRequest, part: Part) -> dict[str, Any]:
         entries = part.ledger.select_related("item__order", "item__build", "delivery")
         return {
+            "kept_for_holds": kept_for_holds(timezone.now()),
             "uses": part.uses.select_related("machine", "extra"),
             "ledger": Paginator(entries.order_by("-id"), 100).get_page(request.GET.get("page")),
         }

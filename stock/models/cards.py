@@ -63,6 +63,8 @@ class Card(models.Model):
     # A 5090 reports its serial as 0, so the bench knows a card by the UUID seen at first boot.
     uuid = models.CharField("UUID", max_length=64, blank=True, db_index=True)
     fault = models.TextField(blank=True)
+    # When someone last said that it is not faulty.
+    cleared_at = models.DateTimeField(null=True, blank=True)
     # A customer has had it. The shop never chooses such a card for a build: a person must.
     is_used = models.BooleanField(default=False)
     # Without one, the card cost what its delivery says.

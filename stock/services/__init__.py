@@ -147,6 +147,11 @@ def send_back(card: Card) -> None:
     set_status(card, Card.Status.RETURNED)
 
 
+def clear(card: Card, now: datetime) -> None:
+    card.cleared_at = now
+    card.save(update_fields=["cleared_at"])
+
+
 def restock(card: Card) -> None:
     rules.RESTOCK.check(card)
     # What comes back from a supplier may be another board under the same sticker.

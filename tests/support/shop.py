@@ -140,8 +140,7 @@ def _prepare(build, to, act):
 
 
 def _right_memory(build):
-    machine = build.item.machine
-    return {"installed_gb": machine.ram_gb, "speed_mts": machine.memory_speed_mts}
+    return {"installed_gb": build.spec.ram_gb, "speed_mts": build.item.machine.memory_speed_mts}
 
 
 def fresh(record):

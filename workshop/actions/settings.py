@@ -132,7 +132,7 @@ def _settings(name: str, label: str, form: type[ActionForm], about: str = "") ->
         workflow=lambda _, act, changes: shop.change_settings(act, changes=changes),
         role=Role.OWNER,
         form=form,
-        previews_slips=True,
+        shows_any_slip=True,
         button=Button(label, about=about),
     )
 
@@ -229,7 +229,7 @@ NEW_TIME_OFF = ActionSet[None](
             workflow=shop.add_time_off,
             role=None,
             form=TimeOffForm,
-            previews_slips=True,
+            shows_any_slip=True,
             button=Button("Someone is off", done="Saved. Dates have been planned round it."),
         )
     ],

@@ -70,8 +70,8 @@ class Action(Generic[R]):
     # Whether to draw the button. Give the rule that the workflow checks, so that the two agree.
     allowed: Callable[[R], object] = lambda record: True
     form: type[ActionForm] | None = None
-    # It shows whose dates would get worse, and asks again before saving.
-    previews_slips: bool = False
+    # Every action asks again if it would break a promise. This one does if any date would slip.
+    shows_any_slip: bool = False
     # The workflow ignores a repeat by itself, and is too slow to run under `submit_once`'s lock.
     repeats_safely: bool = False
 

@@ -50,8 +50,8 @@ def start_edit(record: Versioned, seen: int | None) -> None:
 
 def apply_changes(record: models.Model, changes: Mapping[str, object]) -> list[str]:
     """Validates and saves a plain edit. Returns the labels of the fields that changed."""
-    changed = [name for name, value in changes.items() if getattr(record, name) != value]
-    for name in changed:
+    was = {name: getattr(record, name) for name in changes}
+    for name in (name for name in changes if changes[name] != was[name]):
         setattr(record, name, _cleaned(record, name, changes[name]))
     try:
         # One after the other, so that a model's own rules can rely on sound fields.
@@ -62,7 +62,7 @@ def apply_changes(record: models.Model, changes: Mapping[str, object]) -> list[s
         raise Invalid({name: " ".join(why) for name, why in error.message_dict.items()}) from None
     record.save()
     labels = {field.name: str(field.verbose_name) for field in record._meta.concrete_fields}
-    return [labels[name] for name in changed]
+    return [labels[name] for name in changes if getattr(record, name) != was[name]]
 
 
 def _cleaned(record: models.Model, name: str, value: object) -> object:

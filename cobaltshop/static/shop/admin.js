@@ -48,7 +48,7 @@ addEventListener("DOMContentLoaded", () => {
     field[isBox(field) ? "checked" : "value"] = typed[keyOf(field)];
   }
   // What was typed goes with the version that it was typed against, so a colleague's change is noticed.
-  const seen = [...form.querySelectorAll("[name=version], [name=opened_with], [name=opened_at], [name=page_key], [name=seen]")];
+  const seen = [...form.querySelectorAll("[name=version], [name=opened_with], [name=opened_at], [name=page_key], [name=seen], [name=shown]")];
   for (const field of seen) field.value = typed[field.name] ?? field.value;
   function keep() {
     const values = [...fields, ...seen].map((field) => [keyOf(field), isBox(field) ? field.checked : field.value]);

@@ -12,28 +12,23 @@ from notifications import messages as notification_messages
 from notifications.models import Call, Message
 from notifications.services import outbox
 from orders.models import Order
-from workshop import limits
-from workshop import services as workshop_services
 
 
 @step
-def alert_adviser(call: Call, now: datetime) -> None:
+def alert_adviser(call: Call, now: datetime, occasion: str = "") -> None:
     shop = locked_shop()
-    about = Message(kind=Message.Kind.CALL, cause=f"call:{call.pk}", order=call.order, call=call)
+    about = Message(
+        kind=Message.Kind.CALL,
+        cause=f"call:{call.pk}:{occasion}".rstrip(":"),
+        order=call.order,
+        call=call,
+    )
     outbox.post(
         about,
         notification_messages.urgent_call(shop, call),
         kind_of(about).addresses(about, shop),
         now,
     )
-
-
-@step
-def report_enquiry(call: Call, now: datetime) -> None:
-    """Past the hourly limit, an enquiry still joins the list and waits for the morning email."""
-    is_new = call.raised_at == now
-    if is_new and workshop_services.consume_rate_limit(limits.ENQUIRY_ALERTS, "adviser", now):
-        alert_adviser(call, now)
 
 
 @step

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from builds.models import Build
+from builds.rules import card_swaps
 from builds.services import moves
 from cobaltshop.workflows.steps.locking import step
 from orders.models import Event, OrderItem
@@ -65,9 +66,15 @@ def move_to_front(builds: Sequence[Build], act: Act) -> None:
 
 @step
 def put_aside(card: Card, act: Act) -> None:
-    """For a card that has come out of its machine. It goes on the shelf unless it was the fault."""
+    """For a card that has come out of its machine. It goes on the shelf unless it may be faulty."""
     if return_ := return_queries.blaming(card):
         quarantine_as_cause_of(return_, card, act)
+    elif card_swaps.is_under_suspicion(card):
+        doubt = (
+            "It was in a stress test that failed. If it was not the fault, put it back in stock."
+        )
+        stock_services.quarantine(card, doubt)
+        record(act, card, None, "put in quarantine", doubt)
     else:
         stock_services.release(card)
 

@@ -23,7 +23,8 @@ def save(
     delivery: Delivery, changes: Mapping[str, object], act: Act, *, typed: bool = False
 ) -> None:
     """If a person `typed` it, news of a first date waits, so that a slip can be put right."""
-    current_changes().first_dates_wait, is_new = typed, delivery.pk is None
+    current_changes().first_dates_wait |= typed
+    is_new = delivery.pk is None
     _refuse_unlikely_date(delivery, changes.get("expected_date"), act, typed=typed)
     # A quantity that staff enter is what was ordered, whatever was assumed before.
     if changes.get("quantity", delivery.quantity) != delivery.quantity:

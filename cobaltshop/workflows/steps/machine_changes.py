@@ -7,7 +7,7 @@ from builds.delays import Cause
 from builds.services import checks, moves
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import notices, parts
-from cobaltshop.workflows.steps.locking import locked_shop, step
+from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Message
 from orders import services as order_services
 from orders.models import Event, Machine, OrderItem
@@ -37,7 +37,9 @@ def assess_by_todays_rules(item: OrderItem, act: Act) -> None:
 
 
 @step
-def switch_model(item: OrderItem, slug: str, reason: str, price: Decimal | None, act: Act) -> None:
+def switch_model(
+    item: OrderItem, slug: str, reason: str, price: Decimal | None, act: Act, *, tell: bool = True
+) -> None:
     """The cases differ, so a machine that was started is built again. It keeps its card."""
     _require_in_shop(item)
     old, new = item.machine, _chosen(slug, instead_of=item.machine)
@@ -55,6 +57,11 @@ def switch_model(item: OrderItem, slug: str, reason: str, price: Decimal | None,
     if build := records.build_of(item):
         moves.respecify(build)
         checks.void(build, Cause.MODEL_SWITCHED, "The model was switched.", act)
+        if build.is_started:
+            moves.flag_change(build, f"Model switched from {old} to {new}.")
+    if build and tell:
+        # This message gives the dates, so a first date needs no other.
+        current_changes().quiet_order_ids.add(item.order_id)
         about = Message(kind=Message.Kind.SWITCHED, cause=f"{item.pk}:{item.version}", item=item)
         notices.tell_after_replan(item.order_id, about, act.now)
     _assess_again(item, item.sizing.declared, act)

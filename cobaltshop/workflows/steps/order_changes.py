@@ -1,10 +1,13 @@
 """Changes to an order that both staff and web shops can make."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
+from django.db.models import Q
+
 from builds.services import checks, moves
-from builds.stages import Stage
+from builds.stages import OPEN, Stage
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import (
     collections,
@@ -15,6 +18,7 @@ from cobaltshop.workflows.steps import (
     return_notices,
     shipments,
 )
+from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import current_changes, step
 from notifications.models import Message
 from orders import rules
@@ -60,7 +64,7 @@ def stop_work(item: OrderItem, act: Act) -> None:
         checks.interrupt(build, "The machine was cancelled.", act)
         moves.cancel(build, act.now)
         # What was fitted in a repair stays in the machine.
-        if not item.is_already_built:
+        if build.is_started and not item.is_already_built:
             parts.give_back_all(build, "The machine was cancelled.", act)
     # A fitted card stays where it is until someone says that it is out of the case.
     if (card := card_of(item)) and card.status == Card.Status.RESERVED:
@@ -113,6 +117,30 @@ def change_contact(
         notices.send_quote(quote, act.now)
     elif new_link:
         notices.send_link(order, act.now)
+
+
+@step
+def correct_other_orders(order: Order, was: Contact, act: Act, *, new_link: bool = False) -> None:
+    """The customer's other open orders must not go on writing to an address that was wrong."""
+    for pk in (
+        order.customer.orders.exclude(pk=order.pk)
+        .values_list("pk", flat=True)
+        .filter(Q(status__in=Order.OPEN) | Q(items__build__stage__in=OPEN))
+        .distinct()
+    ):
+        other = records.order(pk)
+        corrected = {
+            name: getattr(order, name)
+            for name in ("email", "phone")
+            if getattr(other, name) == getattr(was, name) != getattr(order, name)
+            if getattr(was, name) and getattr(order, name)
+        }
+        if corrected:
+            other, contact = (
+                edit_order(pk, Act(act.by, act.now)),
+                replace(other.contact, **corrected),
+            )
+            change_contact(other, contact, act, new_link=new_link, same_person=True)
 
 
 def _open_quote(order: Order, now: datetime) -> Quote | None:

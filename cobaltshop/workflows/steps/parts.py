@@ -42,9 +42,19 @@ def _take(build: Build, counts: Counter[str], parts: CountedParts, act: Act) -> 
 
 @step
 def give_back_all(build: Build, why: str, act: Act) -> None:
-    if build.parts_fitted or build.parts_owed:
-        _give_back(build, Counter(build.parts_fitted), CountedParts(), why, act)
-        moves.set_parts(build, Counter(), Counter())
+    """For a build that had been started."""
+    parts = CountedParts()
+    _give_back(build, _inside(build, parts), parts, why, act)
+    moves.set_parts(build, Counter(), Counter())
+
+
+def _inside(build: Build, parts: CountedParts) -> Counter[str]:
+    """It also has the parts that went in before they were counted, unless its list has changed."""
+    fitted, needed = Counter(build.parts_fitted), parts.for_item(build.item)
+    if fitted - needed:
+        return fitted
+    known = {*fitted, *build.parts_owed}
+    return fitted + Counter({sku: count for sku, count in needed.items() if sku not in known})
 
 
 def _give_back(build: Build, counts: Counter[str], parts: CountedParts, why: str, act: Act) -> None:
@@ -56,22 +66,15 @@ def _give_back(build: Build, counts: Counter[str], parts: CountedParts, why: str
 @step
 @contextmanager
 def following_change(item: OrderItem, why: str, act: Act) -> Iterator[None]:
-    """For a change of model or extras. The replan gives a started build what it now lacks.
-
-    Only the difference counts, since it may have been started before its parts were counted.
-    """
+    """For a change of model or extras. The replan gives a started build what it now lacks."""
     build = records.build_of(item)
     if build is None or not build.is_started:
         yield
         return
     parts = CountedParts()
-    before = parts.for_item(item)
+    before, fitted = parts.for_item(item), _inside(build, parts)
     yield
-    after, fitted, owed = (
-        parts.for_item(item),
-        Counter(build.parts_fitted),
-        Counter(build.parts_owed),
-    )
+    after, owed = parts.for_item(item), Counter(build.parts_owed)
     dropped = before - after
     taken_out = (dropped - owed) & fitted
     _give_back(build, taken_out, parts, why, act)

@@ -39,11 +39,11 @@ def test_a_used_part_is_given_back(shop, case, change):
     assert ledger(case)[1:] == [("used", -1), ("given_back", 1)]
 
 
-def test_a_build_started_before_the_part_was_counted_gives_none_back(shop):
+def test_a_build_started_before_the_part_was_counted_gives_back_the_one_inside_it(shop):
     build = shop.build(MAX, at=Stage.MEMORY_CHECK)
     case = shop.part("APNX", 2, cobalt_max=1)
     orders.cancel_order(build.order.pk, shop.act, **WHY)
-    assert ledger(case) == [("counted", 2)]
+    assert ledger(case) == [("counted", 2), ("given_back", 1)]
 
 
 def test_a_part_is_set_aside_for_the_front_of_the_queue(shop, case):
@@ -59,6 +59,7 @@ def test_a_started_build_that_is_switched_waits_for_the_new_part(shop, case):
     parts.count_part(case.pk, shop.act, on_hand=0, **WHY)
     build = shop.advance(one(shop, COBALT), Stage.STRESS_TEST)
     sizing.switch_machine(build.item_id, shop.act, machine="cobalt-max")
+    extras.read_change(build.pk, shop.act, parts_change=False)
     with pytest.raises(Refused, match="part"):
         shop.advance(build, Stage.FINAL_CHECK)
     parts.receive_parts(shop.delivery(2, march(1), case).pk, shop.act, quantity=2)
