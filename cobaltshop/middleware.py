@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
 from cobaltshop.web import errors
+from cobaltshop.web.public import may_send_files
 from workshop.forms import whole_number
 
 log = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ class StrangersLimitMiddleware:
             return self.get_response(request)
         if request.path.startswith((reverse("admin:login"), reverse("admin:forgot_password"))):
             return errors.too_large(request, self.MOST_BYTES_TO_SIGN_IN)
-        if size <= self.MOST_BYTES:
+        if size <= self.MOST_BYTES or may_send_files(request):
             return self.get_response(request)
         if not request.path.startswith(reverse("admin:index")):
             return errors.too_large(request, self.MOST_BYTES)

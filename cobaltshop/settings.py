@@ -187,6 +187,7 @@ EMAIL_URL = url_setting(
 if EMAIL_URL:
     globals().update(environ.Env.email_url_config(EMAIL_URL))
 EMAIL_TIMEOUT = 10
+IMAP_URL = url_setting("IMAP_URL", "imaps://name:password@host/INBOX", "imaps", "imap", "imap+tls")
 DEFAULT_FROM_EMAIL = setting("DEFAULT_FROM_EMAIL", "orders@localhost")
 TWILIO_ACCOUNT_SID = setting("TWILIO_ACCOUNT_SID")
 TWILIO_AUTH_TOKEN = setting("TWILIO_AUTH_TOKEN")

@@ -2,13 +2,18 @@
 
 import django_filters as filters
 from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
 
-from cobaltshop.api.views import Resource, workflow_route
-from cobaltshop.workflows import calls
+from cobaltshop.api.views import Resource, read, workflow_route
+from cobaltshop.workflows import calls, mail
 from notifications import serializers
 from notifications.actions.outbox import MESSAGE
 from notifications.models import Call, Message
+from orders.serializers.files import BODY_LIMIT
 from workshop.models import Role
 
 
@@ -51,3 +56,14 @@ class Messages(ListModelMixin, RetrieveModelMixin, Resource):
     serializer_class = serializers.Message
     action_set = MESSAGE
     filterset_class = MessageFilter
+
+
+class Emails(APIView):
+    writes = Role.SALES
+    body_limit = BODY_LIMIT
+
+    @extend_schema(request=serializers.RawEmail, responses=serializers.Received)
+    def post(self, request: Request) -> Response:
+        """Treats one raw email as if it had come from the mailbox. A repeat changes nothing."""
+        act, values = read(serializers.RawEmail, request)
+        return Response(serializers.Received(mail.receive(values["file"], act.now)).data)

@@ -29,6 +29,8 @@ def addresses_now(message: Message, shop: Workshop) -> dict[Channel, str]:
         return {Channel.EMAIL: message.order.bill_email}
     if message.order and message.is_for_customer:
         return _known({Channel.EMAIL: message.order.email, Channel.SMS: message.order.phone})
+    if message.call and message.kind == Kind.WRITTEN:
+        return _known({Channel.EMAIL: message.call.email, Channel.SMS: message.call.phone})
     if message.kind == Kind.CALL:
         return _known({Channel.EMAIL: shop.adviser_email, Channel.SMS: shop.adviser_mobile})
     if message.kind == Kind.TRIAL:

@@ -1,6 +1,8 @@
 """What staff write to customers, and what the adviser is told. Alerts name no customer."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cobaltshop.selectors.sample import sample_build
 from notifications.content import Content, Link
@@ -8,16 +10,33 @@ from notifications.links import admin_link, full_url, order_url
 from notifications.message_kind import Draft, MessageKind
 from notifications.models import Call, Message
 from notifications.queries import call_lists
-from orders.models import Order
 from workshop.calendar import local_date
 from workshop.models import Workshop
 
 Kind = Message.Kind
 
 
-def written(shop: Workshop, order: Order, text: str) -> Content:
-    reply = Link("Reply or ask a question", order_url("ask_question", order))
-    return WRITTEN.to_customer(shop, order, [reply], text=text)
+def written(shop: Workshop, message: Message) -> Content:
+    theirs = message.answers.subject if message.answers else ""
+    facts = {
+        "text": message.text,
+        # Mail programs keep an answer in its thread only if the subject is the same.
+        "answering": theirs and f"Re: {re.sub(r'(?i)^(re: *)+', '', theirs)}",
+        "enquirer": None if message.order else message.call,
+    }
+    if order := message.order:
+        reply = Link("Reply or ask a question", order_url("ask_question", order))
+        return WRITTEN.to_customer(shop, order, [reply], **facts)
+    return WRITTEN.content(shop, [], **facts)
+
+
+def _write_again(draft: Draft) -> Content:
+    """It is a text that does not fit only if it stands in for an email that bounced."""
+    content = written(draft.shop, draft.message)
+    is_too_much = draft.message.file_ids or not content.fits_in_a_text()
+    if draft.message.channel == Message.Channel.SMS and is_too_much:
+        return replace(content, context={**content.context, "bounced": True})
+    return content
 
 
 def urgent_call(shop: Workshop, call: Call) -> Content:
@@ -50,9 +69,11 @@ def _write_alert(draft: Draft) -> Content:
 WRITTEN = MessageKind(
     Kind.WRITTEN,
     template="notifications/messages/written.txt",
-    write=lambda draft: written(draft.shop, draft.order, draft.message.text),
+    write=_write_again,
     samples=lambda shop, now: [
-        written(shop, sample_build(shop, now).order, "Whatever you write to them goes here.")
+        written(
+            shop, Message(order=sample_build(shop, now).order, text="What you write goes here.")
+        )
     ],
 )
 CALL = MessageKind(

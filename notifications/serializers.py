@@ -1,12 +1,14 @@
 """What the API takes and returns."""
 
+import re
 from typing import Any
 
 from rest_framework import serializers as s
 
-from cobaltshop.api.fields import BlankAsNull, Body, Optional, Text
+from cobaltshop.api.fields import Base64, BlankAsNull, Body, Optional, PastedEmail, Strict, Text
 from notifications import models
 from notifications import models as notifications
+from notifications.mail_kinds import MailKind
 from orders.serializers.requests import agreed_price
 
 
@@ -28,6 +30,7 @@ class Outcome(Body):
 class NewMessage(Body):
     text = Text()
     channel = s.ChoiceField(models.Message.Channel.values, required=False)
+    cc = PastedEmail(required=False, help_text="Someone to copy in.")
     answers_question = s.BooleanField(required=False, help_text="Closes the order's enquiry call.")
 
 
@@ -61,3 +64,17 @@ class Message(s.Serializer[notifications.Message]):
     attempts = s.IntegerField()
     created_at = s.DateTimeField()
     sent_at = s.DateTimeField(allow_null=True)
+
+
+class RawEmail(Strict):
+    file = Base64(help_text="One whole email, in base64.")
+
+    def validate_file(self, raw: bytes) -> bytes:
+        if not re.match(rb"From |[!-9;-~]+:", raw):
+            raise s.ValidationError("This is not an email. It must begin with its headers.")
+        return raw
+
+
+class Received(s.Serializer[notifications.Reply]):
+    kind = s.ChoiceField([kind.value for kind in MailKind])
+    order = s.CharField(allow_null=True)

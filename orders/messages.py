@@ -1,5 +1,6 @@
 """What customers are told about a quote or an order."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -77,10 +78,10 @@ def link(shop: Workshop, order: Order) -> Content:
     return LINK.to_customer(shop, order)
 
 
-def quotation(shop: Workshop, quote: Quote) -> Content:
+def quotation(shop: Workshop, quote: Quote, warnings: Sequence[str] = ()) -> Content:
     order, bill = quote.order, quote.bill
     is_open = order.is_quoted and not quote.accepted_at
-    warnings = quote_document.sizing_warnings(order) if is_open and order.pk else []
+    warnings = warnings if is_open else ()
     facts = {"order": order, "quote": quote, "bill": bill, "is_open": is_open, "warnings": warnings}
     label = "See or accept your quote" if is_open else "Follow your order"
     return QUOTE.content(shop, [Link(label, order.tracking_url)], **facts)
@@ -123,7 +124,9 @@ def _sample_cancellation(shop: Workshop, now: datetime) -> list[Content]:
 QUOTE = MessageKind(
     Kind.QUOTE,
     template="orders/messages/quote.txt",
-    write=lambda draft: quotation(draft.shop, draft.needs(draft.message.quote)),
+    write=lambda draft: quotation(
+        draft.shop, draft.needs(draft.message.quote), quote_document.sizing_warnings(draft.order)
+    ),
     is_needed=_is_quote_open,
     samples=lambda shop, now: [quotation(shop, _sample_quote(shop, now))],
 )

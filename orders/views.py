@@ -5,25 +5,36 @@ from typing import Any
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
-from cobaltshop.web.public import by_secret_link, customers_act, form_page, over_rate_limit
-from cobaltshop.workflows import quotes
+from cobaltshop.web.public import (
+    by_secret_link,
+    customers_act,
+    form_page,
+    posted,
+    takes_files,
+    too_many_posts,
+)
+from cobaltshop.workflows import files, quotes
 from notifications.models import Call
 from notifications.queries import ringing
 from orders.actions.order_fields import AddressFields, BillingFields
 from orders.drafts import is_blank, parse_address, parse_billing
 from orders.limits import LONGEST_PO_NUMBER
-from orders.models import Order, Quote
+from orders.models import File, Order, Quote
+from orders.queries import files as file_queries
 from orders.queries.quote_document import quote_file, sizing_warnings
-from workshop import limits
+from returns.models import Return
 from workshop.errors import Invalid, Refused
-from workshop.forms import ParsedField
+from workshop.forms import FilesField, ParsedField, ShopForm, whole_number
 from workshop.text import clean_line
+from workshop.uploads import MOST_MB
+
+UP_TO = f"Up to {MOST_MB} MB at a time."
 
 
 class AcceptForm(BillingFields, AddressFields):
@@ -34,6 +45,7 @@ class AcceptForm(BillingFields, AddressFields):
         label="Purchase order number, if you have one",
         required=False,
     )
+    uploads = FilesField("Your purchase order or VAT certificate, if you have one", help_text=UP_TO)
 
     def __init__(self, *args: Any, order: Order, **kwargs: Any) -> None:
         known = {
@@ -64,6 +76,7 @@ class AcceptForm(BillingFields, AddressFields):
             "po_number": given["po_number"],
             "address": None if is_blank(address) else parse_address(address),
             "billing": billing,
+            "uploads": given["uploads"],
         }
 
 
@@ -78,6 +91,7 @@ def quote_page(request: HttpRequest, order: Order, form: AcceptForm | None = Non
         quote=quote,
         state=quote.state(timezone.localdate()),
         warnings=sizing_warnings(order),
+        files=[each for each in file_queries.of_order(order) if each.for_customer],
         has_asked=Call.Reason.ENQUIRY in ringing.open_call_reasons(order),
     )
 
@@ -94,15 +108,16 @@ def quote_pdf(request: HttpRequest, order: Order) -> HttpResponse:
     return quote_file(_latest(order))
 
 
+@takes_files
 @works_without_cookies
 @require_http_methods(["GET", "HEAD", "POST"])
 @by_secret_link
 def accept_quote(request: HttpRequest, order: Order) -> HttpResponse:
     if request.method != "POST" or not order.quoted_at:
         return redirect(order.tracking_path)
-    if (form := AcceptForm(request.POST, order=order)).is_valid():
-        if refusal := over_rate_limit(request, limits.FORMS_PER_ORDER, order.reference):
-            return refusal
+    if refusal := too_many_posts(request, order):
+        return refusal
+    if (form := AcceptForm(*posted(request), order=order)).is_valid():
         try:
             quotes.accept_as_customer(order.pk, customers_act(), **form.arguments())
         except Invalid as error:
@@ -112,3 +127,38 @@ def accept_quote(request: HttpRequest, order: Order) -> HttpResponse:
         else:
             return redirect(order.tracking_path)
     return quote_page(request, order, form)
+
+
+class FilesForm(ShopForm):
+    uploads = FilesField("Choose the files or photos", required=True, help_text=UP_TO)
+
+
+@takes_files
+@works_without_cookies
+@require_http_methods(["GET", "HEAD", "POST"])
+@by_secret_link
+def send_files(request: HttpRequest, order: Order) -> HttpResponse:
+    if refusal := too_many_posts(request, order):
+        return refusal
+    asked = whole_number(request.GET.get("return"))
+    came_back = Return.objects.filter(pk=asked, item__order=order).first()
+    if (form := FilesForm(*posted(request))).is_valid():
+        try:
+            files.add_as_customer(
+                order.pk,
+                customers_act(),
+                return_id=asked if came_back else None,
+                **form.cleaned_data,
+            )
+        except Invalid as error:
+            form.reject(error.errors)
+        else:
+            return redirect(order.tracking_path)
+    return form_page(request, "orders/send_files.html", form, order=order, came_back=came_back)
+
+
+@require_safe
+@by_secret_link
+def file_content(request: HttpRequest, order: Order, pk: str) -> HttpResponse:
+    file = get_object_or_404(File.objects.for_link(order), pk=pk)
+    return file_queries.response(file, small="small" in request.GET)

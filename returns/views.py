@@ -13,22 +13,29 @@ from cobaltshop.web.public import (
     by_secret_link,
     customers_act,
     form_page,
-    over_rate_limit,
+    posted,
+    takes_files,
+    too_many_posts,
 )
 from cobaltshop.workflows import returns
 from orders.models import Order
 from returns import rules
 from returns.models import REASONS_TO_RETURN
-from workshop import limits
-from workshop.errors import Refused
-from workshop.forms import ShopForm, TextArea
+from workshop.errors import Invalid, Refused
+from workshop.forms import FilesField, ShopForm, TextArea
+from workshop.uploads import MOST_MB
 
 
 class ReturnForm(ShopForm):
     kind = forms.ChoiceField(label="Why?", choices=[("", "Choose…"), *REASONS_TO_RETURN])
     reason = TextArea("Tell us what has happened", limit=1000)
+    uploads = FilesField(
+        "Photos of any damage, and of the box",
+        help_text=f"Up to {MOST_MB} MB at a time. You can add more afterwards.",
+    )
 
 
+@takes_files
 @works_without_cookies
 @require_http_methods(["GET", "HEAD", "POST"])
 @by_secret_link
@@ -36,12 +43,16 @@ def ask_for_return(request: HttpRequest, order: Order, position: str) -> HttpRes
     build = build_at(order, position)
     if rules.refusal(build):
         return redirect(order.tracking_path)
-    form = ReturnForm(request.POST if request.method == "POST" else None)
+    if refusal := too_many_posts(request, order):
+        return refusal
+    form = ReturnForm(*posted(request))
     if not form.is_valid():
         return form_page(request, "returns/ask_for_return.html", form, order=order, build=build)
-    if refusal := over_rate_limit(request, limits.FORMS_PER_ORDER, order.reference):
-        return refusal
     # A second tap finds the return that the first one made, which the page then shows.
-    with suppress(Refused):
-        returns.ask(build.pk, customers_act(), **form.cleaned_data)
+    try:
+        with suppress(Refused):
+            returns.ask(build.pk, customers_act(), **form.cleaned_data)
+    except Invalid as error:
+        form.reject(error.errors)
+        return form_page(request, "returns/ask_for_return.html", form, order=order, build=build)
     return redirect(order.tracking_path)

@@ -183,7 +183,13 @@ LEAVING: list[Action[Build]] = [
         role=Role.BUILDER,
         allowed=lambda build: _may_leave(build) and not build.order.is_collection,
         form=DispatchForm,
-        button=Button("Dispatch", tone="main", about=_about_dispatch, caution=_what_stops_it),
+        button=Button(
+            "Dispatch",
+            tone="main",
+            about=_about_dispatch,
+            caution=_what_stops_it,
+            template="shipping/partials/unanswered.html",
+        ),
         route=Route("Tells the customer.", body=serializers.Dispatch),
     ),
     Action(

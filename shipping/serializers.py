@@ -1,12 +1,11 @@
 """What the API takes and returns."""
 
-from base64 import b64decode
 from typing import Any
 
 from rest_framework import serializers as s
 
 from builds.carriers import CARRIERS, LONGEST_NAME, OTHER
-from cobaltshop.api.fields import BlankAsNull, Body, Line, Optional, Strict, Text
+from cobaltshop.api.fields import Base64, BlankAsNull, Body, Line, Optional, Strict, Text
 from shipping import labels, models, reports
 from shipping.queries import report_plan
 from shipping.queries.outgoing import Outgoing
@@ -108,7 +107,7 @@ class ReportColumns(Strict):
 
 class NewReport(Strict):
     carrier = s.ChoiceField([key for key in CARRIERS if key != OTHER])
-    file = s.CharField(help_text="A CSV or XLSX file, in base64.")
+    file = Base64(help_text="A CSV or XLSX file, in base64.")
     columns = ReportColumns(required=False, help_text="Headings. Else the last ones, or a guess.")
     statuses = s.DictField(
         child=s.ChoiceField([str(each) for each in ANSWERS]),
@@ -116,12 +115,6 @@ class NewReport(Strict):
         help_text="What each wording means. The answers are remembered.",
     )
     preview = s.BooleanField(required=False, help_text="Nothing is saved.")
-
-    def validate_file(self, text: str) -> bytes:
-        try:
-            return b64decode("".join(text.split()), validate=True)
-        except ValueError:
-            raise s.ValidationError("This is not base64.") from None
 
 
 class ReportLine(s.Serializer[report_plan.Line]):

@@ -1,5 +1,6 @@
 """What may be done to a card, and when."""
 
+from orders.models import Event
 from stock.models import Card
 from workshop.declarations.allowed import Allowed
 
@@ -21,8 +22,10 @@ TAKE_OUT = Allowed[Card](
 def _may_be_a_wrong_scan(card: Card) -> bool:
     """A machine that is waiting for a card is given the next one that is scanned, as fitted."""
     stage = getattr(getattr(card.item, "build", None), "stage", "")
-    is_unchecked = card.status == Card.Status.FITTED and stage == "assembly" and not card.is_used
-    return card.status in Card.UNFITTED or is_unchecked
+    if card.status != Card.Status.FITTED or stage != "assembly" or card.is_used:
+        return card.status in Card.UNFITTED
+    came_in = Event.objects.filter(card_id=card.pk).order_by("id").values("id")[:1]
+    return not Event.objects.filter(item=card.item, kind=Event.Kind.STAGE, id__gt=came_in).exists()
 
 
 STRIKE_OFF = Allowed[Card](

@@ -22,13 +22,11 @@ def looks_like_product_barcode(serial: str) -> bool:
 
 def doubt_about(serial: str) -> str:
     """Why a person should look again before it is stored, or an empty string."""
-    if looks_like_product_barcode(serial):
-        return (
-            f"{serial} looks like the product barcode, which is the same on every box. "
-            "Scan the serial number instead."
-        )
+    if not looks_like_product_barcode(serial):
+        return ""
     return (
-        f"{serial} is too short for a card's serial. Scan it again." if 0 < len(serial) < 4 else ""
+        f"{serial} looks like the product barcode, which is the same on every box. "
+        "Scan the serial number instead."
     )
 
 

@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
 from cobaltshop.workflows.shop import issue_token
+from harness.dovecot import Dovecot
 from harness.fakes import FakeMail, FakeTwilio
 from harness.servers import Postgres, Redis
 from tests.support.databases import migrate_once, open_the_shop
@@ -127,6 +128,14 @@ def redis():
         yield server
 
 
+@pytest.fixture
+def dovecot(settings):
+    need(Dovecot.program(), "Dovecot")
+    with Dovecot() as server:
+        settings.IMAP_URL = server.url
+        yield server
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = program(os.environ.get("CHROMIUM", "chromium"))
@@ -142,7 +151,7 @@ def browser():
 def pytest_collection_modifyitems(items):
     """Adds the marks that follow from a test's fixtures, before `-m` and xdist read them."""
     for item in items:
-        uses_http = {"api_as", "client", "staff_as"} & set(item.fixturenames)
+        uses_http = {"api_as", "client", "staff_as", "dovecot"} & set(item.fixturenames)
         if uses_http or is_hypothesis_test(item.function):
             item.add_marker(pytest.mark.slow)
         if {"django_assert_num_queries", "django_assert_max_num_queries"} & set(item.fixturenames):

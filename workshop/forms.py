@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 
-from workshop import text
+from workshop import text, uploads
 from workshop.emails import parse_email
 
 
@@ -83,3 +83,27 @@ def amount_field(label: str, **more: Any) -> forms.DecimalField:
 
 def day_picker() -> forms.DateInput:
     return forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+
+class _ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.Field):
+    """Cleans to a list of `Upload`. With `camera`, a phone takes a photo in place of choosing."""
+
+    def __init__(
+        self, label: str, *, camera: bool = False, required: bool = False, help_text: str = ""
+    ) -> None:
+        attrs = {"accept": "image/*", "capture": "environment"} if camera else {}
+        widget = _ManyFiles({"data-most-mb": uploads.MOST_MB, **attrs})
+        super().__init__(label=label, widget=widget, required=required, help_text=help_text)
+
+    def clean(self, value: Any) -> list[uploads.Upload]:
+        sent = super().clean(value) or []
+        if len(sent) > uploads.MOST_AT_ONCE:
+            raise forms.ValidationError(f"Send at most {uploads.MOST_AT_ONCE} files at a time.")
+        try:
+            return [uploads.prepare(f.name, f.read(uploads.MOST_BYTES + 1)) for f in sent]
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None

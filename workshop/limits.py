@@ -27,4 +27,6 @@ KEPT_FORMS = Limit("all kept forms", 100, HOUR)
 ENQUIRIES = Limit("all enquiries", 500, DAY)
 RESETS_PER_ACCOUNT = Limit("password resets", 3, HOUR)
 LINKS_PER_CUSTOMER = Limit("links", 3, DAY)
+# For each order or enquirer.
+EMAILS = Limit("emails", 100, DAY)
 ENQUIRY_ALERTS = Limit("enquiry alerts", 5, HOUR)

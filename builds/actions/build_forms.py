@@ -1,5 +1,7 @@
 """The forms behind a build's buttons."""
 
+from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 from django import forms
@@ -10,7 +12,8 @@ from builds.stages import Stage
 from cobaltshop.selectors.parts import CountedParts
 from stock.models import Card
 from workshop.declarations.action_forms import ActionForm, ReasonForm
-from workshop.forms import ScanField, day_picker
+from workshop.forms import FilesField, ScanField, day_picker
+from workshop.models import Workshop
 from workshop.text import sanitise, without_scanner_marks
 
 
@@ -85,14 +88,32 @@ class CardScanForm(ActionForm):
 class PackForm(ActionForm):
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
-        note = record.item.workshop_note
-        for n, what in enumerate([*record.item.extra_names, *[f"Note: {note}"] * bool(note)]):
+        note, self.checklist = record.item.workshop_note, Workshop.current().checklist
+        self.own = [*record.item.extra_names, *[f"Note: {note}"] * bool(note)]
+        for n, what in enumerate([*self.own, *self.checklist]):
             self.fields[f"done{n}"] = forms.BooleanField(
                 label=what, error_messages={"required": "Check this on the machine, and tick it."}
             )
+        self.fields |= {
+            "inside": FilesField("Photo inside the case", camera=True),
+            "boxed": FilesField("Photo of it boxed", camera=True),
+            "for_customer": forms.BooleanField(
+                label="Show the photos on the customer's page", required=False, initial=True
+            ),
+        }
 
     def arguments(self) -> dict[str, Any]:
-        return {"extras_fitted": bool(self.fields)}
+        given, names = self.cleaned_data, {"inside": "Inside the case", "boxed": "Boxed"}
+        return {
+            "extras_fitted": bool(self.own),
+            "checked": self.checklist,
+            "photos": [
+                replace(photo, name=f"{title}{PurePath(photo.name).suffix}")
+                for name, title in names.items()
+                for photo in given[name]
+            ],
+            "for_customer": given["for_customer"],
+        }
 
 
 class ChangeForm(ActionForm):

@@ -19,6 +19,7 @@ from cobaltshop.admin.links import action_page, page_of
 from cobaltshop.selectors import records
 from cobaltshop.selectors.summaries import BENCHES_FULL
 from cobaltshop.workflows import building, checking, extras, stock
+from orders.actions import files
 from returns import rules as return_rules
 from returns.actions import returns as return_actions
 from returns.actions import undelivered
@@ -158,8 +159,7 @@ _FORWARD: list[Action[Build]] = [
         button=Button(
             "Mark as checked and packed",
             tone="main",
-            about="Tick off each of these against the machine.",
-            one_click=lambda build: not build.item.has_instructions,
+            about="Check each point against the machine, and photograph it.",
         ),
         route=Route("Records the final check, and makes it ready.", body=serializers.Packing),
     ),
@@ -295,6 +295,7 @@ BUILD = ActionSet[Build](
         *undelivered.ON_A_BUILD,
         return_actions.WARRANTY,
         *_SETBACKS,
+        files.ON_A_BUILD,
     ],
     home=page_of,
     version=lambda build: build.item.version,

@@ -53,6 +53,7 @@ def run_action(request: HttpRequest, kind: str, pk: str, name: str) -> HttpRespo
             raise Http404 from None
         messages.error(request, f"{REMOVED} Nothing was saved.")
         return HttpResponseRedirect(page("index"))
+    require(request, action_set.role_for(record))
     return ActionView(request, action_set, action, record).respond()
 
 
@@ -110,7 +111,10 @@ class ActionView:
         save, saved = partial(self._save, act, self.form.arguments()), []
         if self.action.repeats_safely:
             return self._report_saved(save())
-        slips = who_would_slip(lambda: saved.append(save()), act.now, keep_if=self._accepts)
+        is_likely = self.action.shows_any_slip or "accepted" in self.data
+        slips = who_would_slip(
+            lambda: saved.append(save()), act.now, keep_if=self._accepts, is_likely=is_likely
+        )
         if not self._accepts(slips):
             return self._show(slips=slips, summary=_summary(slips))
         return self._report_saved(saved[-1])
@@ -132,7 +136,7 @@ class ActionView:
 
     def _require_same_facts(self) -> None:
         """A button that posts at once showed none, and has only its record's version."""
-        if (shown := self.data.get("shown")) is not None and set(shown.split()) != set(
+        if (shown := self.data.get("facts")) is not None and set(shown.split()) != set(
             facts(self.request, self.action, self._fresh_record())
         ):
             raise Stale
@@ -169,9 +173,9 @@ class ActionView:
             return HttpResponseRedirect(self.back)
         merged, differences = stale_forms.merge(self.form, self.data)
         merged["version"] = str(self.action_set.version(self.record) or "")
-        now = facts(self.request, self.action, self.record) if "shown" in self.data else {}
-        unseen = [line for key, line in now.items() if key not in self.data["shown"]]
-        for outdated in ("opened_with", "opened_at", "shown"):
+        now = facts(self.request, self.action, self.record) if "facts" in self.data else {}
+        unseen = [line for key, line in now.items() if key not in self.data["facts"]]
+        for outdated in ("opened_with", "opened_at", "facts"):
             merged.pop(outdated, None)
         self.load(self.record, merged)
         shown = {"is_stale": True, "events": events, "differences": differences, "unseen": unseen}
@@ -212,7 +216,7 @@ class ActionView:
             "about": about(self.record) if callable(about) else about,
             "caution": self.action.button.caution(self.record),
             "opened_at": self.data.get("opened_at"),
-            "shown": " ".join(facts(self.request, self.action, self.record)),
+            "facts": " ".join(facts(self.request, self.action, self.record)),
             "opened_with": self.data.get("opened_with") or stale_forms.snapshot(self.form),
         }
         return site.show(
@@ -225,7 +229,8 @@ def _submission_key(request: HttpRequest) -> str:
     if not (request.POST.get("page_key") or request.POST.get("version")):
         return ""
     typed = sorted(entry for entry in request.POST.lists() if entry[0] != "csrfmiddlewaretoken")
-    return hashlib.sha256(repr([request.user.pk, request.path, typed]).encode()).hexdigest()
+    files = [(each.name, each.size) for _, some in request.FILES.lists() for each in some]
+    return hashlib.sha256(repr([request.user.pk, request.path, typed, files]).encode()).hexdigest()
 
 
 def _if_repeated(request: HttpRequest, success: str) -> HttpResponse | None:

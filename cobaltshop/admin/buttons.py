@@ -59,6 +59,14 @@ def links(context: template.Context, record: Model, *only: str) -> str:
     return format_html_join(" ", '<a class="quiet" href="{}">{}</a>', named)
 
 
+@register.simple_tag(takes_context=True)
+def address(context: template.Context, record: Model, name: str) -> str:
+    """For a page that draws an action's form itself. Empty if the reader may not take it."""
+    request = context["request"]
+    is_offered = offered(request, record, name)
+    return action_page(record, name, request.get_full_path()) if is_offered else ""
+
+
 def offered(request: HttpRequest, record: Model | str, *only: str) -> list[Action[Any]]:
     user = staff(request)
     return [

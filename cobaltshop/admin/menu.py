@@ -33,8 +33,9 @@ SALES, BUILDER, OWNER = Role.SALES, Role.BUILDER, Role.OWNER
 MENU = {
     "Today": [Tab("Today", "index")],
     "Inbox": [
+        Tab("Conversations", "conversations", SALES, ("notifications_reply_changelist",)),
         Tab("Calls", "calls", SALES, ("notifications_call_changelist",)),
-        Tab("Texts received", "notifications_reply_changelist", SALES),
+        Tab("Other mail", "other_mail", SALES),
         Tab("Web shop orders", "orders_webhook_changelist", SALES, is_in_use=_has_web_shop),
     ],
     "Orders": [

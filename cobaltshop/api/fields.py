@@ -1,5 +1,6 @@
 """The parts that every app's serializers are made from."""
 
+from base64 import b64decode
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -107,3 +108,13 @@ class SellersOnly(s.DecimalField):
         if not self.context["request"].user.sells:
             raise SkipField
         return super().get_attribute(instance)
+
+
+class Base64(s.CharField):
+    def run_validation(self, data: Any = s.empty) -> Any:
+        """Other validators would read every character of a large file, one at a time."""
+        is_empty, text = self.validate_empty_values(data)
+        try:
+            return text if is_empty else b64decode("".join(text.split()), validate=True)
+        except (ValueError, AttributeError):
+            raise s.ValidationError("This is not base64.") from None

@@ -6,7 +6,7 @@ from billing import api as billing_api
 from builds.api import bench, builds, dates
 from cobaltshop.api import docs
 from notifications import api as notification_api
-from orders.api import catalogue, customers, orders, sales
+from orders.api import catalogue, customers, files, orders, sales
 from returns import api as return_api
 from shipping import api as shipping_api
 from sizing import api as sizing_api
@@ -17,6 +17,7 @@ router = SimpleRouter()
 router.register("orders", orders.Orders)
 router.register("customers", customers.Customers)
 router.register("items", orders.Items)
+router.register("files", files.Files)
 router.register("quotes", sales.Quotes)
 router.register("payments", billing_api.Payments)
 router.register("credits", billing_api.Credits)
@@ -43,6 +44,8 @@ urlpatterns = [
     path("sizing-changes/", sizing_api.Changes.as_view()),
     re_path(r"^orders/(?P<reference>[A-Z0-9-]{1,20})/quote\.pdf$", sales.QuoteFile.as_view()),
     re_path(r"^documents/(?P<pk>[0-9]{1,18})/document\.pdf$", billing_api.DocumentFile.as_view()),
+    re_path(r"^files/(?P<pk>[0-9]{1,18})/content$", files.Content.as_view()),
+    path("emails/", notification_api.Emails.as_view()),
     path("month-end/", billing_api.MonthEndFigures.as_view()),
     path("month-end.zip", billing_api.MonthEndFile.as_view()),
     path("sales.csv", billing_api.SalesFile.as_view()),

@@ -56,6 +56,7 @@ class Resource(GenericViewSet[Any]):
                     route.summary,
                     body_of(body) if issubclass(body, ActionForm) else body,
                     each.role,
+                    route.body_limit or BODY_LIMIT,
                 )
                 setattr(cls, view.__name__, view)
 
@@ -74,6 +75,7 @@ def workflow_route(
     summary: str,
     body: type[serializers.Serializer[Any]],
     role: Role | None,
+    body_limit: int = BODY_LIMIT,
 ) -> Any:
     """A POST route that passes its body to one workflow and returns the record."""
 
@@ -85,7 +87,9 @@ def workflow_route(
 
     # Without the prefix, `dispatch` would replace the method that routes every request.
     post.__name__, post.__doc__ = f"post_{path.replace('-', '_')}", summary
-    routed = action(["POST"], True, url_path=path, url_name=path, writes=role)(post)
+    routed = action(
+        ["POST"], True, url_path=path, url_name=path, writes=role, body_limit=body_limit
+    )(post)
     return extend_schema(request=body)(routed)
 
 

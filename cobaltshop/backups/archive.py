@@ -18,6 +18,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from io import BufferedWriter
 from itertools import groupby, islice
 from pathlib import Path
 from typing import IO, Any
@@ -54,11 +55,10 @@ class Table:
 
 def write(path: Path, header: Header, tables: Iterable[Table]) -> None:
     digest = hashlib.sha256()
-    with _atomic_write(path) as file, gzip.GzipFile("", "wb", 6, file) as packed:
-        lines = map(_line, _records(header, tables))
-        while chunk := b"".join(islice(lines, 200)):
-            digest.update(chunk)
-            packed.write(chunk)
+    with _atomic_write(path) as file, BufferedWriter(gzip.GzipFile("", "wb", 6, file)) as packed:
+        for line in map(_line, _records(header, tables)):
+            digest.update(line)
+            packed.write(line)
         packed.write(_line({"sha256": digest.hexdigest()}))
 
 

@@ -13,6 +13,7 @@ from django.db.models import Field, JSONField, Model
 from cobaltshop.backups.archive import Table
 
 BATCH_SIZE = 500
+BLOBS = "workshop.blob"
 
 
 def models_with_tables(apps: Apps) -> dict[str, type[Model]]:
@@ -43,7 +44,7 @@ def dump(apps: Apps) -> Iterator[Table]:
     for label, model in models_with_tables(apps).items():
         columns = list(_fields(model))
         rows = model._base_manager.order_by("pk").values_list(*columns)
-        yield Table(label, columns, rows.iterator(BATCH_SIZE))
+        yield Table(label, columns, rows.iterator(_batch_size(model)))
 
 
 def load(apps: Apps, tables: Iterable[Table]) -> None:
@@ -70,8 +71,13 @@ def _insert(model: type[Model], table: Table) -> None:
             [_prepared(field, value, cursor.db) for field, value in zip(fields, row, strict=True)]
             for row in table.rows
         )
-        while batch := list(islice(rows, BATCH_SIZE)):
+        while batch := list(islice(rows, _batch_size(model))):
             cursor.executemany(sql, batch)
+
+
+def _batch_size(model: type[Model]) -> int:
+    """One file may be 30 MB."""
+    return 2 if model._meta.label_lower == BLOBS else BATCH_SIZE
 
 
 def _prepared(field: "Field[Any, Any]", value: object, database: Any) -> Any:

@@ -12,6 +12,7 @@ from cobaltshop.admin import links
 from cobaltshop.admin.site import site, staff
 from cobaltshop.registry.panels import PANELS
 from notifications.models import Message
+from notifications.queries.conversations import mailbox_problem
 from notifications.timing import STUCK_AFTER
 from workshop.calendar import spoken
 from workshop.declarations.panel import Day, Panel, Rows, Section, Shown
@@ -46,6 +47,7 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "shop": day.shop,
         "today": day.today,
         "columns": [column for column in columns if column],
+        "mailbox": mailbox_problem() if user.sells else None,
         "room_on_disk": disk.overall(),
         "sweeps_stopped": SweepRun.objects.stopped(day.now),
         "stuck_since": day.now - longest_wait

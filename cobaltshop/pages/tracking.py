@@ -1,5 +1,7 @@
 """A customer's tracking page, and the form that sends its link again."""
 
+from collections.abc import Sequence
+
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
@@ -10,11 +12,13 @@ from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.public import by_secret_link, form_page, over_rate_limit, page
 from cobaltshop.workflows import orders
 from notifications.queries.link_requests import MOST_ORDERS, LinkRequest
-from orders.models import Order
+from orders.models import File, Order, OrderItem
+from orders.queries import files
 from orders.references import parse_reference
 from orders.views import quote_page
 from returns import queries as return_queries
 from returns.messages import news_of
+from returns.models import Return
 from shipping.queries import shipments
 from workshop import limits
 from workshop.emails import parse_email
@@ -49,15 +53,17 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     records.prefetch_machines(order)
     came_back = return_queries.of_order(order)
     machines = progress.machines(order, came_back, shop, timezone.now())
+    shown_returns = progress.returns_to_show(came_back)
     response = page(
         request,
         "pages/tracking.html",
+        files=_share_out_files(order, [each.item for each in machines], shown_returns),
         shop=shop,
         order=order,
         machines=machines,
         returns=[
             (each, news_of(each, shop, in_brief=True), news_of(each, shop))
-            for each in progress.returns_to_show(came_back)
+            for each in shown_returns
         ],
         other_boxes=shipments.other_boxes(order),
         with_total=progress.has_total_to_show(order, came_back),
@@ -65,6 +71,16 @@ def order_page(request: HttpRequest, order: Order) -> HttpResponse:
     )
     response["Referrer-Policy"] = "no-referrer"
     return response
+
+
+def _share_out_files(order: Order, items: list[OrderItem], returns: Sequence[Return]) -> list[File]:
+    """Gives each machine and return on the page its `shown_files`, and returns the rest."""
+    rest: list[File] = []
+    for file in (each for each in files.of_order(order) if each.for_customer):
+        owners: list[OrderItem | Return] = [r for r in returns if r.pk == file.came_back_id]
+        owners += [item for item in items if item.pk == file.item_id]
+        (vars(owners[0]).setdefault("shown_files", []) if owners else rest).append(file)
+    return rest
 
 
 @works_without_cookies

@@ -4,8 +4,8 @@ from typing import Any
 
 from billing.actions import invoices, payments
 from builds.actions import builds, stress_tests
-from notifications.actions import calls, outbox
-from orders.actions import catalogue, customers, items, orders, webshops
+from notifications.actions import calls, mail, outbox
+from orders.actions import catalogue, customers, files, items, orders, webshops
 from returns.actions import claims, undelivered
 from returns.actions import returns as return_actions
 from shipping import actions as shipping_actions
@@ -29,6 +29,8 @@ _SETS: list[ActionSet[Any]] = [
     parts.NEW_PART,
     calls.CALL,
     outbox.MESSAGE,
+    mail.REPLY,
+    files.FILE,
     customers.CUSTOMER,
     webshops.WEBHOOK,
     webshops.SKU,

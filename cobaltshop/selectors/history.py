@@ -5,8 +5,8 @@ from datetime import datetime
 from django.db.models import Model
 
 from builds.models import Build, StressTest
-from notifications.models import Call
-from orders.models import Event, Extra, Machine, Order, OrderItem, Webhook
+from notifications.models import Call, Reply
+from orders.models import Event, Extra, File, Machine, Order, OrderItem, Webhook
 from orders.models.events import EventQuerySet
 from returns.models import Claim, CourierClaim, Return
 from stock.models import Card, Delivery, Part
@@ -43,7 +43,7 @@ def _events_of(record: Model | None) -> EventQuerySet:
             return events.filter(order=record.order_id) if record.order_id else events.none()
         case Delivery():
             return events.filter(kind=Event.Kind.DELIVERY)
-        case Part() | Claim() | CourierClaim() | Card() | None:
+        case Part() | Claim() | CourierClaim() | Card() | File() | Reply() | None:
             return events.none()
         case Machine() | Extra():
             return events.filter(kind=Event.Kind.CATALOGUE)

@@ -46,6 +46,7 @@ _FIELDS_NEEDED = [
     "item__extras",
     "item__card__serial",
     "item__card__is_used",
+    "item__card__status",
 ]
 _BUILDS = Prepared(
     Build.objects.open().select_related("item__order", "item__card").only(*_FIELDS_NEEDED)

@@ -22,7 +22,7 @@ def sample_build(shop: Workshop, now: datetime, days: int = 3) -> Build:
     item = OrderItem(pk=_NOWHERE, order=order, position=1, machine=Machine.objects.on_sale()[0])
     # This is what `prefetch_related` would have set, had the order been stored.
     order._prefetched_objects_cache = {"items": [item]}  # type: ignore[attr-defined]
-    Sizing(item=item, workload={"task": "inference"})
+    Sizing(item=item, workload={"task": "inference"}, agreed_at=now)
     Card(item=item)
     return Build(
         pk=_NOWHERE,

@@ -8,7 +8,9 @@ from django.views.decorators.cache import never_cache
 
 from cobaltshop import disk
 from notifications.models import Message
+from notifications.queries.conversations import mailbox_problem
 from notifications.timing import STUCK_AFTER
+from notifications.transports import mailbox
 from workshop.models import SweepRun
 from workshop.models.upkeep import SWEEPS_STOPPED_AFTER
 
@@ -18,19 +20,22 @@ def healthz(request: HttpRequest) -> JsonResponse:
     """503 only without the database, since the shop takes orders through anything else."""
     now, broker, room = timezone.now(), _broker(), disk.overall()
     database = "full" if disk.database() == "full" else "ok"
+    mail = "ok" if mailbox.is_set_up() else "not_used"
     try:
+        mail = "down" if mailbox_problem() else mail
         age, wait = SweepRun.objects.age(now), Message.objects.longest_wait(now)
     except Error:
         age, wait, database = None, None, "full" if database == "full" else "down"
     outbox = "stuck" if wait and wait > STUCK_AFTER else "ok"
     stopped = age is None or age > SWEEPS_STOPPED_AFTER
-    is_well = not stopped and broker != "down" and room == outbox == "ok"
+    is_well = not stopped and "down" not in (broker, mail) and room == outbox == "ok"
     report = {
         "status": "down" if database != "ok" else "ok" if is_well else "degraded",
         "database": database,
         "broker": broker,
         "disk": room,
         "outbox": outbox,
+        "mailbox": mail,
         "last_sweep_age_seconds": _seconds(age),
         "oldest_unsent_age_seconds": _seconds(wait),
     }

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import Resolver404, resolve
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
@@ -16,11 +17,12 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows.rate_limits import allow_request
 from orders.models import Order
 from workshop.acts import Act
-from workshop.limits import Limit
+from workshop.limits import FORMS_PER_ORDER, Limit
 from workshop.models import Workshop
 
 # Escaping can make a page many times the size of what was sent, so nothing longer is shown again.
 LONGEST_ECHO = 20_000
+_TAKE_FILES: set[Callable[..., HttpResponse]] = set()
 
 
 def is_echoed(typed: object) -> bool:
@@ -51,6 +53,12 @@ def over_rate_limit(request: HttpRequest, limit: Limit, who: str = "") -> HttpRe
     return response
 
 
+def too_many_posts(request: HttpRequest, order: Order) -> HttpResponse | None:
+    """For a form with files. Ask before it is checked, because reading a photo is costly."""
+    is_post = request.method == "POST"
+    return over_rate_limit(request, FORMS_PER_ORDER, order.reference) if is_post else None
+
+
 def by_secret_link(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @never_cache
     @wraps(view)
@@ -71,3 +79,26 @@ def customers_act() -> Act:
 
 def build_at(order: Order, position: str) -> Build:
     return get_object_or_404(records.builds(), item__order=order, item__position=position)
+
+
+def takes_files(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Marks a page under an order's link to which a large form may be sent."""
+    _TAKE_FILES.add(view)
+    return view
+
+
+def may_send_files(request: HttpRequest) -> bool:
+    """It is asked before the form is read, so that a wrong link costs nothing."""
+    try:
+        match = resolve(request.path_info)
+    except Resolver404:
+        return False
+    if match.func not in _TAKE_FILES:
+        return False
+    order = records.order_for_link(match.kwargs["reference"], match.kwargs["secret"])
+    return order is not None
+
+
+def posted(request: HttpRequest) -> tuple[Any, Any]:
+    """A form's data and files."""
+    return (request.POST, request.FILES) if request.method == "POST" else (None, None)

@@ -20,6 +20,8 @@ urlpatterns = [
     path("track/", tracking.find_order, name="find_order"),
     re_path(_ORDER + "$", tracking.order_page, name="tracking"),
     re_path(_ORDER + "ask/$", notification_views.ask_question, name="ask_question"),
+    re_path(_ORDER + "files/$", order_views.send_files, name="send_files"),
+    re_path(_ORDER + "files/(?P<pk>[0-9]{1,18})/$", order_views.file_content, name="file"),
     re_path(_ORDER + "accept/$", order_views.accept_quote, name="accept_quote"),
     re_path(_ORDER + r"quote\.pdf$", order_views.quote_pdf, name="quote_pdf"),
     re_path(

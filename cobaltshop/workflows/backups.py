@@ -14,6 +14,7 @@ from django.db import DataError, IntegrityError
 
 from builds.models import LeadTime
 from cobaltshop.backups import archive, schema, tables
+from notifications.models import Mailbox
 from notifications.services import outbox
 from orders.models import Event, Machine, Order
 from workshop import services as workshop_services
@@ -24,7 +25,7 @@ from workshop.models import Submission, SweepRun, Tally, User, Workshop
 HELD_BACK = "It was waiting when the backup was made, and may have gone since. Check, then resend."
 ABANDONED_AFTER = timedelta(hours=6)
 # These tables have rows even in an unused shop. A change to its settings shows up as an event.
-_SEEDED = (Workshop, Machine, LeadTime, Submission, SweepRun, Tally, User, Event)
+_SEEDED = (Mailbox, Workshop, Machine, LeadTime, Submission, SweepRun, Tally, User, Event)
 _HOUSEKEEPING_APPS = ("admin", "auth", "axes", "contenttypes", "knox", "sessions")
 
 

@@ -1,5 +1,6 @@
 """Moving a machine through its stages, and holding, reworking or undoing it."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from builds import stages
@@ -10,7 +11,7 @@ from builds.services import checks, moves
 from builds.stages import Stage
 from cobaltshop.selectors import records
 from cobaltshop.selectors.parts import counted_part
-from cobaltshop.workflows.steps import cards, check_records, parts, promises, shipments
+from cobaltshop.workflows.steps import cards, check_records, files, parts, promises, shipments
 from cobaltshop.workflows.steps.editing import edit_build, edit_order
 from cobaltshop.workflows.use_case import use_case
 from orders.models import Event
@@ -21,6 +22,7 @@ from stock.models import Card
 from workshop.acts import Act
 from workshop.calendar import local_date, spoken
 from workshop.errors import Invalid, Refused
+from workshop.uploads import Upload
 
 LONGEST_HOLD_DAYS = 366
 
@@ -42,7 +44,16 @@ def finish_assembly(build_id: int, act: Act) -> None:
 
 
 @use_case
-def pack(build_id: int, act: Act, *, extras_fitted: bool = False) -> None:
+def pack(
+    build_id: int,
+    act: Act,
+    *,
+    extras_fitted: bool = False,
+    checked: Sequence[str] = (),
+    photos: Sequence[Upload] = (),
+    for_customer: bool = False,
+) -> None:
+    """`checked` has the points of the owner's checklist that were ticked."""
     build = edit_build(build_id, act)
     moves.advance(build, stages.PACK, act.now)
     item = build.item
@@ -51,7 +62,9 @@ def pack(build_id: int, act: Act, *, extras_fitted: bool = False) -> None:
         raise Invalid(
             {"extras_fitted": f"Check these first, and say that they are done: {to_tick}."}
         )
-    ticked = to_tick and f" Ticked off: {to_tick}."
+    files.attach(item, photos, act, for_customer=for_customer)
+    ticked = "; ".join(filter(None, [to_tick, *checked]))
+    ticked = ticked and f" Ticked off: {ticked}."
     event_log.record(act, item, Event.Kind.STAGE, f"Final check done, and packed.{ticked}")
 
 

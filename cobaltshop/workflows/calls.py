@@ -11,9 +11,9 @@ from cobaltshop.workflows.steps.editing import edit_item, edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications import messages as notification_messages
-from notifications.models import Call, Message
+from notifications.models import Call, Message, Reply
 from notifications.queries import call_lists, call_rules
-from notifications.services import calls, outbox
+from notifications.services import calls, outbox, replies
 from orders.drafts import Contact
 from orders.models import Event, OrderItem
 from orders.services import event_log
@@ -120,7 +120,12 @@ def add_call(order_id: int, act: Act, *, due_date: date, about: str) -> None:
 def ask_for_call(who: Contact, said: str, workload: Workload, now: datetime) -> Call:
     shop = locked_shop()
     script = call_rules.script_for_enquiry(workload, Assessor(shop)(workload, None))
-    return enquiries.hear(who, script, said, now, workload=workload.as_dict())
+    call = enquiries.hear(who, script, said, now, workload=workload.as_dict())
+    if not call.replies.filter(body=said).exists():
+        sender = {"sender": who.email, "sender_name": who.name, "phone": who.phone}
+        key = f"page:{call.pk}:{call.version}"
+        replies.save(key, now, channel=Reply.Channel.PAGE, call=call, body=said, **sender)
+    return call
 
 
 @use_case_without_replan

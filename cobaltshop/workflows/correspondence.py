@@ -1,37 +1,48 @@
 """What people do about messages: customers reply or ask, and staff write, resend or test."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from cobaltshop.workflows.steps import enquiries, rewriting
+from django.db.models import QuerySet
+
+from cobaltshop.selectors import enquirers
+from cobaltshop.workflows.steps import bounces, enquiries, files, rewriting
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications import channels, keywords, rules
 from notifications import messages as notification_messages
-from notifications.models import Call, Message
+from notifications.mail_kinds import MailKind
+from notifications.models import Call, Message, Reply
 from notifications.queries import call_rules
-from notifications.services import calls, outbox
-from orders.drafts import Contact
-from orders.models import Event, Order
+from notifications.services import calls, outbox, replies
+from orders.drafts import Contact, parse_contact
+from orders.models import Event, File, Order
 from orders.services import event_log
+from orders.services import files as file_services
+from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused
+from workshop.uploads import Upload
 
+# Most mail servers stop at 25 MB, and files grow by over a third in an email.
+MOST_ATTACHED = 18_000_000
 _ADDRESSES = {Message.Channel.EMAIL: "email address", Message.Channel.SMS: "phone number"}
 
 
 @use_case_without_replan
 def hear_reply(sid: str, phone: str, body: str, opt_out_type: str, now: datetime) -> None:
     order = Order.objects.filter(phone=phone).order_by("id").last()
-    if not outbox.save_reply(sid, phone, body, order, now):
+    if not (reply := replies.save(sid, now, phone=phone, body=body, order=order)):
         return
     if keywords.stops_texts(opt_out_type or body):
         outbox.opt_out(phone, now)
     elif keywords.starts_texts(opt_out_type or body):
         outbox.opt_in(phone)
     if keywords.needs_reading(body):
-        who, script = Contact("", phone=phone), call_rules.SCRIPT_FOR_A_TEXT
-        enquiries.hear(who, script, body, now, order=order)
+        earlier = Call.objects.filter(phone=phone, order=None).order_by("id").last()
+        who = earlier.contact if earlier and not order else Contact("", phone=phone)
+        enquiries.hear_reply(reply, now, order=order, who=who)
 
 
 @use_case_without_replan
@@ -49,29 +60,94 @@ def ask_question(order_id: int, act: Act, *, question: str) -> None:
 
 @use_case
 def write_to_customer(
-    order_id: int, act: Act, *, text: str, channel: str = "", answers_question: bool = False
+    order_id: int,
+    act: Act,
+    *,
+    text: str,
+    channel: str = "",
+    answers_question: bool = False,
+    cc: str = "",
+    uploads: Sequence[Upload] = (),
 ) -> Message:
     """It goes by email unless a text is asked for, or the order has only a number."""
-    order, shop = edit_order(order_id, act), locked_shop()
-    about = Message(kind=Message.Kind.WRITTEN, order=order, text=text)
-    about.cause = f"written:{order.pk}:{order.version}"
-    known, content = (
-        channels.addresses_now(about, shop),
-        notification_messages.written(shop, order, text),
-    )
-    by = Message.Channel(channel or next(iter(known)))
+    order = edit_order(order_id, act)
+    about = Message(order=order, text=text, cc=cc, cause=f"written:{order.pk}:{order.version}")
+    about.file_ids = [each.pk for each in files.attach(order, uploads, act, for_customer=True)]
+    message = _write(about, channel, order.replies.all(), act)
+    how = "text" if message.channel == Message.Channel.SMS else "email"
+    event_log.record(act, order, Event.Kind.MESSAGE, f"Wrote to the customer by {how}:", text)
+    if answers_question:
+        _close_as_answered(Call.objects.filter(order=order), message, act)
+    return message
+
+
+@use_case_without_replan
+def write_to_enquirer(
+    call_id: int,
+    act: Act,
+    *,
+    text: str,
+    channel: str = "",
+    answers_question: bool = False,
+    cc: str = "",
+    uploads: Sequence[Upload] = (),
+) -> Message:
+    call = Call.objects.get(pk=call_id)
+    workshop_services.start_edit(call, act.version)
+    rules.WRITE.check(call)
+    about = Message(call=call, text=text, cc=cc, cause=f"answer:{call.pk}:{call.version}")
+    about.file_ids = [file_services.add(each, act, call=call)[0].pk for each in uploads]
+    theirs = enquirers.calls_of(call)
+    message = _write(about, channel, Reply.objects.filter(call__in=theirs), act)
+    if answers_question:
+        _close_as_answered(theirs, message, act)
+    return message
+
+
+@use_case_without_replan
+def correct_enquirer(call_id: int, act: Act, *, changes: Mapping[str, str]) -> None:
+    """What failed to reach them is sent again, to the new address."""
+    call = Call.objects.get(pk=call_id)
+    workshop_services.refuse_if_stale(call, act.version)
+    rules.WRITE.check(call)
+    theirs = enquirers.calls_of(call)
+    calls.change_enquirer(theirs, parse_contact(changes))
+    bounces.clear_failures(Message.objects.filter(call__in=theirs), act.now)
+
+
+def _write(about: Message, channel: str, heard: QuerySet[Reply], act: Act) -> Message:
+    about.kind, shop = Message.Kind.WRITTEN, locked_shop()
+    known = channels.addresses_now(about, shop)
+    by = Message.Channel(channel or next(iter(known), Message.Channel.EMAIL))
     if by not in known:
-        raise Invalid({"channel": f"The order has no {_ADDRESSES[by]}."})
+        raise Invalid({"channel": f"There is no {_ADDRESSES[by]} for them."})
+    if by == Message.Channel.EMAIL:
+        # The shop never answers a machine, so an out-of-office reply starts no thread.
+        emails = heard.filter(channel=Reply.Channel.EMAIL, kind=MailKind.MESSAGE, is_gone=False)
+        about.answers = emails.order_by("id").last()
+    elif about.cc or about.file_ids:
+        raise Invalid({"channel": "A text cannot carry files, or copy anyone in."})
+    if (
+        sum(File.objects.filter(pk__in=about.file_ids).values_list("size", flat=True))
+        > MOST_ATTACHED
+    ):
+        raise Invalid(
+            {"uploads": f"Mail servers refuse over {MOST_ATTACHED // 10**6} MB of files."}
+        )
+    content = notification_messages.written(shop, about)
     if by == Message.Channel.SMS and not content.fits_in_a_text():
         raise Invalid({"text": "That is too long for a text. Keep to about 180 characters."})
     [message] = outbox.post(about, content, {by: known[by]}, act.now)
     if message.went_nowhere and message.reason not in channels.NO_PROVIDER.values():
         raise Refused(f"It cannot be sent. {message.reason}")
-    how = "text" if by == Message.Channel.SMS else "email"
-    event_log.record(act, order, Event.Kind.MESSAGE, f"Wrote to the customer by {how}:", text)
-    for call in order.calls.open().filter(reason=Call.Reason.ENQUIRY) if answers_question else []:
-        calls.resolve(call, Call.Outcome.DONE, f"Answered by {how}.", shop.calendar, act.now)
     return message
+
+
+def _close_as_answered(theirs: QuerySet[Call], message: Message, act: Act) -> None:
+    how = "text" if message.channel == Message.Channel.SMS else "email"
+    for call in Call.objects.unanswered().filter(pk__in=theirs):
+        calendar = locked_shop().calendar
+        calls.resolve(call, Call.Outcome.DONE, f"Answered by {how}.", calendar, act.now)
 
 
 @use_case_without_replan

@@ -5,6 +5,7 @@ from typing import Any
 
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import (
+    enquiries,
     new_orders,
     order_changes,
     payments,
@@ -12,7 +13,6 @@ from cobaltshop.workflows.steps import (
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
 from notifications.models import Call
-from notifications.services import calls
 from orders import rules
 from orders.drafts import Address, Arrival, ItemDraft
 from orders.limits import MOST_MACHINES
@@ -87,5 +87,5 @@ def take_phone_order(
     if confirmed and order.status == Order.Status.RECEIVED:
         new_orders.confirm([order.pk], act)
     if enquiry:
-        calls.close_as_ordered(enquiry, order, act.now)
+        enquiries.close_as_ordered(enquiry, order, act.now)
     return order

@@ -47,13 +47,15 @@ def who_would_slip(
     now: datetime,
     *,
     keep_if: Callable[[list[Slip]], bool] = lambda slips: False,
+    is_likely: bool = True,
 ) -> list[Slip]:
     """Makes the change for real, sees whose dates got worse, and by default rolls it all back."""
     # Most changes delay nobody, and are spared a replan beforehand.
-    with transaction.atomic():
-        if not (slips := _slips_from(change)) and keep_if(slips):
-            return slips
-        transaction.set_rollback(True)
+    if not is_likely:
+        with transaction.atomic():
+            if not (slips := _slips_from(change)) and keep_if(slips):
+                return slips
+            transaction.set_rollback(True)
     # Some of those dates may have slipped only because time has passed.
     refresh_dates(now)
     with transaction.atomic():

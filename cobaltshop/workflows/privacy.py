@@ -8,11 +8,13 @@ from billing.models import YEARS_KEPT, Document
 from builds.services import erasure as build_erasure
 from cobaltshop.workflows.steps.locking import locked, locked_shop
 from cobaltshop.workflows.use_case import use_case_without_replan
+from notifications.models import Call, Reply
 from notifications.services import erasure as message_erasure
+from notifications.services import replies
 from orders.models import Customer, Event, Webhook
-from orders.queries.personal_data import PersonalData
+from orders.queries.personal_data import EnquirerData, PersonalData
 from orders.services import erasure as order_erasure
-from orders.services import event_log, inbox
+from orders.services import event_log, files, inbox
 from returns import services as return_services
 from shipping.services import shipments
 from sizing.assessor import Assessor
@@ -39,10 +41,7 @@ def erase_customer(customer_id: int, act: Act) -> None:
     data = PersonalData(Customer.objects.get(pk=customer_id))
     _require_settled(data)
     inbox.erase(data.webhooks)
-    message_erasure.erase_messages(data.messages)
-    message_erasure.erase_calls(data.calls, act.now)
-    message_erasure.erase_replies(data.replies)
-    message_erasure.forget_opt_outs(data.opt_outs)
+    _erase_conversation(data, act.now)
     build_erasure.erase(data.builds)
     shipments.erase(data.shipments)
     return_services.erase(data.returns)
@@ -60,6 +59,38 @@ def erase_customer(customer_id: int, act: Act) -> None:
         event_log.entry(act, order, Event.Kind.ERASED, text + kept * order.is_invoiced_here)
         for order in data.orders
     )
+
+
+def _erase_conversation(data: PersonalData | EnquirerData, now: datetime) -> None:
+    files.erase(data.files)
+    replies.erase(data.replies)
+    message_erasure.erase_messages(data.messages)
+    message_erasure.erase_calls(data.calls, now)
+    message_erasure.forget_opt_outs(data.opt_outs)
+
+
+@use_case_without_replan
+def export_enquirer(call_id: int, act: Act) -> dict[str, Any]:
+    data = EnquirerData(Call.objects.get(pk=call_id, order=None))
+    event_log.record(act, None, Event.Kind.EXPORT, "An enquirer's personal data was exported.")
+    return data.as_dict(act.now)
+
+
+@use_case_without_replan
+def erase_enquirer(call_id: int, act: Act) -> None:
+    call = Call.objects.get(pk=call_id)
+    if call.order:
+        raise Refused(f"They have ordered since ({call.order}). Erase the customer instead.")
+    _erase_conversation(EnquirerData(call), act.now)
+    workshop_services.delete_submissions(until=act.now)
+    event_log.record(act, None, Event.Kind.ERASED, "An enquirer's personal data was erased.")
+
+
+def forget_strangers(now: datetime) -> None:
+    old = Reply.objects.from_strangers().filter(received_at__lt=now - Reply.STRANGERS_KEPT_FOR)
+    if old.filter(is_kept=False).exists():
+        with locked():
+            replies.forget_strangers(now)
 
 
 def erase_old_invoices(now: datetime) -> None:

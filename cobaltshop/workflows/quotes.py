@@ -1,9 +1,10 @@
 """Sending a quote, and recording whether it was won or lost."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from cobaltshop.selectors import records
-from cobaltshop.workflows.steps import alerts, enquiries, new_orders, notices, order_changes
+from cobaltshop.workflows.steps import alerts, enquiries, files, new_orders, notices, order_changes
 from cobaltshop.workflows.steps.editing import edit_order
 from cobaltshop.workflows.steps.locking import locked_shop
 from cobaltshop.workflows.use_case import use_case
@@ -21,6 +22,7 @@ from workshop.calendar import local_date, written
 from workshop.errors import Invalid, Refused
 from workshop.models import Logo
 from workshop.money import pounds
+from workshop.uploads import Upload
 
 
 @use_case
@@ -80,12 +82,15 @@ def accept_as_customer(
     po_number: str = "",
     address: Address | None = None,
     billing: BillTo | None = None,
+    uploads: Sequence[Upload] = (),
 ) -> None:
     """This asks sales to confirm the order. Accepting twice does no more than accepting once."""
     quote = Quote.objects.latest_revisions().get(order=order_id)
     if why := quote_rules.refusal_to_customer(quote, revision, local_date(act.now)):
         raise Refused(why)
     was = quote.order
+    if uploads:
+        files.receive(was, uploads, act, raise_call=bool(was.confirmed_at))
     address, billing = address or was.address, billing or was.billing
     is_same = po_number in ("", was.po_number) and (address, billing) == (was.address, was.billing)
     if is_same and (quote.accepted_at or was.confirmed_at):

@@ -15,6 +15,7 @@ from cobaltshop.workflows.steps import (
     alerts,
     cards,
     credits,
+    files,
     imported_machines,
     payments,
     return_notices,
@@ -40,6 +41,7 @@ from workshop.acts import Act
 from workshop.calendar import local_date, written
 from workshop.errors import Invalid, Refused
 from workshop.money import pounds
+from workshop.uploads import Upload
 
 Outcome = Return.Outcome
 
@@ -54,10 +56,13 @@ def book(build_id: int, act: Act, *, kind: str, reason: str) -> Return:
 
 
 @use_case
-def ask(build_id: int, act: Act, *, kind: str, reason: str) -> Return:
+def ask(
+    build_id: int, act: Act, *, kind: str, reason: str, uploads: Sequence[Upload] = ()
+) -> Return:
     """For the customer. Staff speak to them before anything is sent."""
     return_ = _create(build_id, kind, reason, act)
     steps.record(return_, "asked for", act, reason)
+    files.attach(return_, uploads, act, from_outside=True)
     needed = call_rules.for_requested_return(return_)
     alerts.alert_adviser(calls.raise_unless_open(needed, locked_shop().calendar, act.now), act.now)
     return return_

@@ -20,6 +20,7 @@ from cobaltshop.workflows import (
     calls,
     checking,
     dispatching,
+    mail,
     planning,
     privacy,
     sending,
@@ -46,12 +47,14 @@ def tidy(now: datetime) -> None:
     workshop_services.delete_submissions(until=now - Submission.KEPT_FOR)
     uploads.delete_abandoned(now)
     privacy.erase_old_invoices(now)
+    privacy.forget_strangers(now)
     Session.objects.filter(expire_date__lt=now).delete()
 
 
 # Messages come after the shop's own work, so that one pass also sends what the others wrote.
 SWEEPS = {
     "webshops": Sweep(webshops.process_inbox, every_seconds=5),
+    "mail": Sweep(mail.read_mailbox, every_seconds=30),
     "margins": Sweep(planning.learn_margins),
     "dates": Sweep(planning.refresh_dates),
     "benches": Sweep(bench.judge_running_tests),

@@ -9,6 +9,7 @@ from cobaltshop.admin.links import action_page, page
 from cobaltshop.templatetags.shop import moment
 from cobaltshop.workflows import calls
 from notifications import rules
+from notifications.actions.conversations import WITH_AN_ENQUIRER
 from notifications.models import Call
 from orders.actions.items import SwitchPriceForm
 from orders.actions.terms import if_invoiced_or_paid
@@ -145,6 +146,7 @@ CALL = ActionSet[Call](
                 next_page=lambda call, back: f"{page('phone_order')}?enquiry={call.pk}&quote=1",
             ),
         ),
+        *WITH_AN_ENQUIRER,
     ],
     home=lambda call: page("calls"),
 )

@@ -4,6 +4,7 @@ from typing import Self
 from django.db import models
 from django.db.models import Q
 
+from orders.drafts import Contact
 from orders.models import Order, OrderItem
 from workshop.models import Versioned
 from workshop.prepared import Given
@@ -18,6 +19,10 @@ class CallQuerySet(models.QuerySet["Call"]):
 
     def started(self, now: datetime | Given) -> Self:
         return self.filter(Q(starts_at=None) | Q(starts_at__lte=now))
+
+    def unanswered(self) -> Self:
+        """Someone has written, and is waiting."""
+        return self.open().filter(reason=Call.Reason.ENQUIRY)
 
     def still_relevant(self) -> Self:
         """The calls whose cause has not gone away, whether they are open or closed."""
@@ -122,6 +127,10 @@ class Call(Versioned):
     @property
     def who(self) -> str:
         return self.order.name if self.order else self.name or "Unknown caller"
+
+    @property
+    def contact(self) -> Contact:
+        return self.order.contact if self.order else Contact(self.name, self.email, self.phone)
 
     @property
     def number(self) -> str:

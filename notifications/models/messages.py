@@ -39,7 +39,7 @@ class MessageQuerySet(models.QuerySet["Message"]):
         return self.filter(status__in=Message.WENT_NOWHERE, overtaken=False)
 
     def needing_attention(self) -> Self:
-        return self.filter(_NEEDS_ATTENTION)
+        return self.filter(_NEEDS_ATTENTION, was_readdressed=False)
 
 
 class Message(models.Model):
@@ -135,6 +135,11 @@ class Message(models.Model):
     alert = models.CharField(max_length=10, choices=Alert, blank=True)
     repeat_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="repeats")
 
+    # For what staff wrote: the email that it answers, who is copied in, and what is attached.
+    answers = models.ForeignKey("notifications.Reply", models.PROTECT, null=True, related_name="+")
+    cc = models.EmailField(blank=True)
+    file_ids = models.JSONField(default=list)
+
     channel = models.CharField(max_length=5, choices=Channel)
     recipient = models.CharField(max_length=254, blank=True)
     subject = models.TextField(blank=True)
@@ -163,6 +168,8 @@ class Message(models.Model):
     # Later events made it untrue, so it must not be sent or repeated.
     overtaken = models.BooleanField(default=False)
     dealt_with = models.BooleanField(default=False)
+    # It failed at an address that has since been corrected. It can still be sent again.
+    was_readdressed = models.BooleanField(default=False)
 
     objects = MessageQuerySet.as_manager()
 
@@ -203,7 +210,7 @@ class Message(models.Model):
         """An unsaved message about the same things, with no words and no attempts."""
         links = ("order", "item", "call", "quote", "document", "test", "delay_notice", "shipment")
         names = (*(f"{link}_id" for link in links), "kind", "cause", "alert", "text")
-        same = {name: getattr(self, name) for name in names}
+        same = {name: getattr(self, name) for name in (*names, "answers_id", "cc", "file_ids")}
         return Message(**same | changes)
 
 
@@ -215,20 +222,3 @@ class OptOut(models.Model):
 
     def __str__(self) -> str:
         return self.phone
-
-
-class Reply(models.Model):
-    """A text that someone sent to the shop."""
-
-    provider_id = models.CharField(max_length=64, unique=True)
-    phone = models.CharField(max_length=32, db_index=True)
-    body = models.TextField(blank=True)
-    order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="replies")
-    received_at = models.DateTimeField()
-
-    class Meta:
-        verbose_name = "text received"
-        verbose_name_plural = "texts received"
-
-    def __str__(self) -> str:
-        return f"Text from {self.phone}"

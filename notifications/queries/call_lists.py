@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
 
-from django.db.models import Count, Q
+from django.db.models import Case, Count, Q, When
 
 from notifications.models import Call, Message
 from workshop.declarations.panel import MOST_SHOWN
@@ -19,7 +19,11 @@ def most_urgent(most: int) -> tuple[list[list[Call]], int]:
 
 
 _STARTED = Call.objects.open().started(Given())
-_FIRST_STARTED = Prepared(_STARTED.select_related("order")[: 3 * MOST_SHOWN])
+# Someone who has written comes first, however many other calls are overdue.
+_WRITERS_FIRST = (Case(When(reason=Call.Reason.ENQUIRY, then=0), default=1), "due_at", "id")
+_FIRST_STARTED = Prepared(
+    _STARTED.select_related("order").order_by(*_WRITERS_FIRST)[: 3 * MOST_SHOWN]
+)
 _COUNT_STARTED = totals(_STARTED, Count("pk"))
 
 

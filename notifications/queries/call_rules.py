@@ -35,6 +35,8 @@ ABOUT_THE_QUEUE = (
 )
 FAILURES_BEFORE_A_CALL = 2
 SCRIPT_FOR_A_TEXT = "They sent the shop a text."
+SCRIPT_FOR_AN_EMAIL = "They sent the shop an email."
+SCRIPT_FOR_FILES = "They sent files from their order's page."
 SCRIPT_FOR_A_QUESTION = "They asked a question on their order's page."
 
 

@@ -56,6 +56,21 @@ def undelivered(message: Message, error: TransportError) -> bool:
     return message.status == Status.SENT and close(message, Status.FAILED, error.why)
 
 
+def bounced(message: Message, now: datetime) -> bool:
+    """A bounce can overtake the sender's own note that the mail server took the email."""
+    went = Message.objects.filter(pk=message.pk).may_have_arrived().exclude(status=Status.FAILED)
+    why = "It bounced. The address may be wrong, or its mailbox closed or full."
+    is_news = went.update(
+        status=Status.FAILED, reason=why, doubts=0, sent_at=message.sent_at or now
+    )
+    message.refresh_from_db()
+    return bool(is_news)
+
+
+def copy_bounced(message: Message) -> None:
+    Message.objects.filter(pk=message.pk).update(reason="The copy to the other address bounced.")
+
+
 def refused(message: Message, error: TransportError, now: datetime) -> None:
     match error.failure_type:
         case FailureType.UNKNOWN:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from notifications import rules
 from notifications.models import Call
@@ -136,6 +136,14 @@ def try_again_now(calls: CallQuerySet, now: datetime) -> None:
     unanswered.update(starts_at=None, due_at=now, no_answer_at=None, outcome="")
 
 
+def take_back_words(call: Call, words: str, now: datetime) -> None:
+    """For a message that was filed in the wrong place. With nothing else said, nobody waits."""
+    call.said = "\n".join(filter(None, call.said.replace(words, "").splitlines()))
+    call.version += 1
+    call.closed_at = call.closed_at or (None if call.said else now)
+    call.save(update_fields=["said", "version", "closed_at"])
+
+
 def _agrees(call: Call, who: Contact, workload: Mapping[str, object] | None) -> bool:
     """Colleagues share a switchboard, and one person may ask about two different jobs."""
     pairs = [
@@ -187,3 +195,7 @@ def reopen(call: Call, now: datetime) -> None:
 def close_as_ordered(call: Call, order: Order, now: datetime) -> None:
     call.order, call.outcome, call.closed_at = order, Call.Outcome.DONE, call.closed_at or now
     call.save(update_fields=["order", "outcome", "closed_at"])
+
+
+def change_enquirer(theirs: QuerySet[Call], who: Contact) -> None:
+    theirs.update(name=who.name, email=who.email, phone=who.phone, version=F("version") + 1)

@@ -10,9 +10,8 @@ from django.db.models import QuerySet
 from notifications import rules
 from notifications.channels import NO_PROVIDER, Addresses
 from notifications.content import Content
-from notifications.models import Message, OptOut, Reply
+from notifications.models import Message, OptOut
 from notifications.transports import email, sms
-from orders.models import Order
 from workshop.phones import is_uk_mobile
 
 Channel = Message.Channel
@@ -169,15 +168,14 @@ def dismiss(message: Message) -> None:
     message.save(update_fields=["dealt_with"])
 
 
+def note_readdressed(message: Message) -> None:
+    message.was_readdressed = True
+    message.save(update_fields=["was_readdressed"])
+
+
 def opt_out(phone: str, now: datetime) -> None:
     OptOut.objects.get_or_create(phone=phone, defaults={"since_at": now})
 
 
 def opt_in(phone: str) -> None:
     OptOut.objects.filter(phone=phone).delete()
-
-
-def save_reply(provider_id: str, phone: str, body: str, order: Order | None, now: datetime) -> bool:
-    """False for a text that we already have: webhooks can be delivered twice."""
-    fields = {"phone": phone, "body": body, "order": order, "received_at": now}
-    return Reply.objects.get_or_create(provider_id=provider_id, defaults=fields)[1]

@@ -9,6 +9,8 @@ from django.core.mail import EmailMultiAlternatives, get_connection
 
 from notifications.models import Message
 from notifications.transports.errors import FailureType, TransportError
+from orders.models import File
+from workshop.models import Blob
 
 # Microsoft 365 gives the second of these when password sign-in is only switched off.
 NO_PASSWORDS = re.compile(rb"^5\.7\.30 |^5\.7\.139 .*(?i:authentication is disabled)")
@@ -30,16 +32,21 @@ def send(message: Message) -> str:
     # A person sent these, and expects an answer.
     if message.kind not in (Message.Kind.WRITTEN, Message.Kind.QUOTE, Message.Kind.DOCUMENT):
         headers["Auto-Submitted"] = "auto-generated"
+    if message.answers and (references := message.answers.references):
+        headers |= {"In-Reply-To": references.split()[-1], "References": references}
     email = EmailMultiAlternatives(
         message.subject,
         message.body,
         to=[message.recipient],
+        cc=[message.cc] if message.cc else [],
         headers=headers,
         connection=connection,
     )
     email.attach_alternative(message.html, "text/html")
     if paper := message.quote or message.document:
         email.attach(paper.file_name, bytes(paper.pdf), "application/pdf")
+    for file in File.objects.filter(pk__in=message.file_ids).order_by("id"):
+        email.attach(file.name, Blob.read(file.content_id), file.content_type)
     connected = False
     try:
         connection.open()

@@ -11,7 +11,7 @@ from cobaltshop.selectors import records
 from cobaltshop.workflows import building, customers, orders
 from notifications.actions import conversations
 from orders import rules
-from orders.actions import sale, terms
+from orders.actions import files, sale, terms
 from orders.actions.customers import MoveOrderForm
 from orders.actions.order_fields import (
     AddressFields,
@@ -213,6 +213,7 @@ ORDER = ActionSet[Order](
     actions=[
         *sale.SELLING,
         *conversations.CONVERSING,
+        files.ON_AN_ORDER,
         *terms.TERMS,
         *payments.ON_AN_ORDER,
         *invoices.ON_AN_ORDER,

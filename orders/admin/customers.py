@@ -11,6 +11,8 @@ from cobaltshop.admin.record_lists import ReadOnlyAdmin
 from cobaltshop.admin.site import act_of, site
 from cobaltshop.selectors import search
 from cobaltshop.workflows import privacy
+from notifications.models import Call
+from notifications.queries import conversations
 from orders.models import Customer
 from orders.queries.doubtful_customers import doubts
 from workshop.models import Role
@@ -34,7 +36,15 @@ class CustomerAdmin(ReadOnlyAdmin):
         return format_phone(customer.phone)
 
     def page_context(self, request: HttpRequest, customer: Customer) -> dict[str, Any]:
-        return {"orders": customer.orders.order_by("-id")}
+        orders = list(customer.orders.order_by("-id"))
+        asked = Call.objects.unanswered().filter(order__customer=customer).first()
+        latest = max(orders, key=lambda order: order.is_open, default=None)
+        return {
+            "orders": orders,
+            "thread": conversations.of_customer(customer),
+            "asked": asked,
+            "writing_about": asked.order if asked else latest,
+        }
 
 
 @site.page("customers-to-check/", "doubtful_customers", Role.SALES)
@@ -47,8 +57,18 @@ def doubtful_customers(request: HttpRequest) -> HttpResponse:
 @site.page("customer-data/<int:pk>/", "customer_data", Role.OWNER)
 def customer_data(request: HttpRequest, pk: int) -> HttpResponse:
     data = privacy.export_customer(get_object_or_404(Customer, pk=pk).pk, act_of(request))
+    return _download(data, f"customer-{pk}")
+
+
+@site.page("enquirer-data/<int:pk>/", "enquirer_data", Role.OWNER)
+def enquirer_data(request: HttpRequest, pk: int) -> HttpResponse:
+    call = get_object_or_404(Call, pk=pk, order=None)
+    return _download(privacy.export_enquirer(call.pk, act_of(request)), f"enquirer-{pk}")
+
+
+def _download(data: dict[str, Any], name: str) -> HttpResponse:
     return JsonResponse(
         data,
         json_dumps_params={"indent": 2, "ensure_ascii": False},
-        headers={"Content-Disposition": f'attachment; filename="customer-{pk}.json"'},
+        headers={"Content-Disposition": f'attachment; filename="{name}.json"'},
     )

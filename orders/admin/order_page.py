@@ -1,7 +1,6 @@
 """An order's own page. It reads only what it shows, and `?open=` unfolds one part of the rest."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote as quoted
@@ -18,8 +17,10 @@ from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.selectors.balances import balance_of
 from cobaltshop.selectors.bills import bill_of
-from notifications.models import Call, Message, Reply
-from orders.models import Event, Order, OrderItem, Quote, Webhook
+from notifications.models import Call, Message
+from notifications.queries import conversations
+from orders.models import Event, File, Order, OrderItem, Quote, Webhook
+from orders.queries import files as file_queries
 from orders.queries import quote_rules
 from orders.queries.headline import headline
 from returns import queries as return_queries
@@ -27,10 +28,6 @@ from shipping.queries import shipments
 from sizing.queries import sizing_advice
 from workshop.prepared import Given, Prepared
 
-# The conversation stops here until the history is opened.
-MOST_SAID = 12
-# The rest of the event log is the system's own account.
-_SAID = (Event.Kind.NOTE, Event.Kind.QUESTION)
 # These have a place of their own on the page, so they are not under More.
 _PLACED = ("edit", "write", "note")
 _ABOUT_MONEY = ("pay", "issue", "pro-forma", "invoice", "credit", "refund", "how-to-pay")
@@ -40,18 +37,6 @@ _ITEMS = Prepared(
     OrderItem.objects.filter(order=Given()).select_related("machine", "build", "card")
 )
 _OPEN_CALLS = Prepared(Call.objects.open().filter(order=Given()).select_related("item"))
-_MESSAGES = Message.objects.only(
-    "order", "kind", "channel", "recipient", "status", "reason", "text", "created_at"
-)
-
-
-def _latest(rows: QuerySet[Any]) -> Prepared[Any]:
-    return Prepared(rows.filter(order=Given()).order_by("-id")[:MOST_SAID])
-
-
-_LATEST_SENT = _latest(_MESSAGES.exclude(kind__in=Message.ALERTS))
-_LATEST_REPLIES = _latest(Reply.objects.all())
-_LATEST_NOTES = _latest(Event.objects.filter(kind__in=_SAID))
 
 
 def read(pk: int) -> Order | None:
@@ -107,17 +92,18 @@ class OrderPage:
         return records.is_past_sale(self.order)
 
     @property
-    def machines(self) -> Iterator[tuple[OrderItem, bool]]:
-        """Each with whether it is the one that is open. Repairs and replacements are among them."""
+    def machines(self) -> Iterator[tuple[OrderItem, bool, File | None]]:
+        """Each with whether it is open, and its last photo. Repairs are among them."""
+        photos = {file.item_id: file for file in self.files if file.is_photo}
         for item in self.order.items.all():
             if not (item.work and item.cancelled_at):
-                yield item, self.opened == f"machine-{item.position}"
+                yield item, self.opened == f"machine-{item.position}", photos.get(item.pk)
 
     @cached_property
     def advice(self) -> sizing_advice.SizingAdvice:
         """For the machine that is open."""
         [(_, advice)] = sizing_advice.for_items(
-            [item for item, is_open in self.machines if is_open]
+            [item for item, is_open, _ in self.machines if is_open]
         )
         return advice
 
@@ -125,6 +111,8 @@ class OrderPage:
         """Most pressing first. One that this reader cannot take now is passed over."""
         order = self.order
         yield from (Step(hook, label="Open in the inbox") for hook in self.webhooks if hook.is_held)
+        if self.asked:
+            yield Step(self.asked, label="Answer them")
         needs_revising = self.has_unsent_changes or self.quote_state is Quote.State.EXPIRED
         yield Step(order, "revise" if needs_revising else "accept")
         yield Step(order, "confirm")
@@ -137,7 +125,7 @@ class OrderPage:
         if any(b.blocker == Build.Blocker.PAYMENT for b in here):
             yield Step(order, "pay")
         due = (call for call in self.calls if (call.starts_at or self.now) <= self.now)
-        yield from (Step(call, label="Make the call") for call in due)
+        yield from (Step(c, label="Make the call") for c in due if c != self.asked)
         yield from (Step(build, "release") for build in here if not build.hold_until)
         yield from (Step(buttons.next_to_act_on(b), "main") for b in here if not self._waits(b))
         if order.needs_invoice:
@@ -213,31 +201,22 @@ class OrderPage:
         ]
 
     @cached_property
-    def _sent(self) -> list[Message]:
-        whole = self.opened == "history"
-        return (
-            list(_MESSAGES.filter(order=self.order).order_by("-id"))
-            if whole
-            else _LATEST_SENT(self.order.pk)
-        )
+    def files(self) -> list[File]:
+        return file_queries.of_order(self.order)
+
+    @cached_property
+    def _thread(self) -> list[conversations.Entry]:
+        return conversations.of_order(self.order, self.files, whole=self.opened == "history")
 
     @property
-    def conversation(self) -> list[tuple[datetime, str, Model]]:
-        """Newest first: what was sent, what they wrote, and staff's notes."""
-        order, whole = self.order, self.opened == "history"
-        replies = order.replies.order_by("-id") if whole else _LATEST_REPLIES(order.pk)
-        notes = (
-            order.events.filter(kind__in=_SAID).order_by("-id")
-            if whole
-            else _LATEST_NOTES(order.pk)
+    def asked(self) -> Call | None:
+        return next((call for call in self.calls if call.reason == Call.Reason.ENQUIRY), None)
+
+    @property
+    def conversation(self) -> list[conversations.Entry]:
+        return (
+            self._thread if self.opened == "history" else self._thread[: conversations.MOST_SHOWN]
         )
-        said = [
-            *((message.created_at, "message", message) for message in self._sent),
-            *((reply.received_at, "reply", reply) for reply in replies),
-            *((e.at, "event", e) for e in notes),
-        ]
-        said.sort(key=lambda entry: entry[0], reverse=True)
-        return said if whole else said[:MOST_SAID]
 
     @property
     def closed_calls(self) -> QuerySet[Call]:
@@ -245,18 +224,12 @@ class OrderPage:
 
     @property
     def events(self) -> QuerySet[Event]:
-        return self.order.events.exclude(kind__in=_SAID).select_related("item").order_by("-id")
+        return self.order.events.exclude(conversations.SAID).select_related("item").order_by("-id")
 
     @property
     def link_holders(self) -> list[str]:
         """The messages on the page usually show that there can be none, which saves a query."""
-        order, recipients = (
-            self.order,
-            {
-                m.recipient
-                for m in self._sent
-                if m.is_for_customer and m.kind != Message.Kind.DOCUMENT
-            },
-        )
-        may_be_any = len(self._sent) >= MOST_SAID or recipients - {order.email, order.phone}
+        order, sent = self.order, [each.record for each in self._thread if each.kind == "sent"]
+        others = {m.recipient for m in sent if m.kind != Message.Kind.DOCUMENT}
+        may_be_any = len(sent) >= conversations.MOST_SHOWN or others - {order.email, order.phone}
         return records.former_addresses_with_link(order) if may_be_any else []

@@ -66,6 +66,7 @@ class Event(Permanent):
         QUESTION = "question", "Customer's question"
         CARD_REMOVED = "card_removed", "Card taken out of a machine"
         RETURN = "return", "Return"
+        FILE = "file", "Photo or file"
 
     order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="events")
     item = models.ForeignKey(OrderItem, models.PROTECT, null=True, related_name="events")

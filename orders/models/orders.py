@@ -154,6 +154,8 @@ class Order(ContactDetails, Versioned, Permanent):
     is_out_of_balance = models.BooleanField(default=False)
     # It was invoiced here, and more is now due to be.
     needs_invoice = models.BooleanField(default=False, editable=False)
+    # Most orders have never had one, and their pages are spared a query.
+    has_files = models.BooleanField(default=False)
     sale_flags = models.JSONField(default=list, editable=False)
     queue_flags = models.JSONField(default=list, editable=False)
 

@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -11,14 +11,17 @@ from django.db.models import Q, QuerySet
 
 from billing.models import Credit, Document, Payment
 from builds.models import Build, StressTest
+from cobaltshop.selectors import enquirers
+from notifications.mail_kinds import MailKind
 from notifications.models import Call, Message, OptOut, Reply
-from orders.models import Customer, Event, Order, OrderItem, Quote, Webhook
+from orders.models import Customer, Event, File, Order, OrderItem, Quote, Webhook
 from orders.queries import webshop_orders
 from returns.models import Return
 from shipping.models import Shipment
 from sizing.models import Sizing
 from stock.models import Card
-from workshop.phones import format_phone
+from workshop.models import Blob
+from workshop.phones import format_phone, is_uk_mobile
 
 
 class PersonalData:
@@ -40,7 +43,7 @@ class PersonalData:
         sent = Message.objects.filter(order__in=self.orders).exclude(kind__in=Message.ALERTS)
         # An accounts office's address is not their own.
         sent = sent.exclude(kind=Message.Kind.DOCUMENT)
-        texted = Reply.objects.filter(order__in=self.orders)
+        texted = Reply.objects.filter(order__in=self.orders, is_from_customer=True)
         self.addresses = {
             *(address for contact in contacts for address in (contact.email, contact.phone)),
             *sent.values_list("recipient", flat=True),
@@ -86,9 +89,13 @@ class PersonalData:
 
     @cached_property
     def replies(self) -> QuerySet[Reply]:
-        return Reply.objects.filter(
-            Q(order__in=self.orders) | Q(order=None, phone__in=self.own_addresses)
-        )
+        found = Q(order__in=self.orders) | Q(call__in=self.calls) | _sent_from(self.own_addresses)
+        return Reply.objects.filter(pk__in=_ids(Reply.objects.filter(found)))
+
+    @cached_property
+    def files(self) -> QuerySet[File]:
+        found = Q(order__in=self.orders) | Q(call__in=self.calls) | Q(reply__in=self.replies)
+        return File.objects.filter(found)
 
     @cached_property
     def opt_outs(self) -> QuerySet[OptOut]:
@@ -180,20 +187,63 @@ class PersonalData:
             "history": _rows(
                 Event.objects.filter(pk__in=self.events), "order__reference at kind text detail"
             ),
-            "calls": _rows(
-                self.calls,
-                "order__reference reason raised_at closed_at name email phone said workload "
-                "script outcome note",
-            ),
-            "messages": _rows(
-                self.messages.exclude(kind__in=Message.ALERTS),
-                "order__reference kind channel recipient created_at status subject body text",
-            ),
-            "texts_received": _rows(self.replies, "order__reference phone received_at body"),
-            "opt_outs": _rows(self.opt_outs, "phone since_at"),
+            **_conversation(self),
             "web_shop_deliveries": _rows(self.webhooks, "source number topic received_at body"),
             "card_faults": [{"serial": card.serial, "fault": card.fault} for card in self.cards],
         }
+
+
+class EnquirerData:
+    """The same, for someone who has never ordered."""
+
+    def __init__(self, call: Call) -> None:
+        self.calls = enquirers.calls_of(call)
+        own = {each.email for each in self.calls}
+        own = (own | {each.phone for each in self.calls if is_uk_mobile(each.phone)}) - {""}
+        heard = Reply.objects.filter(Q(call__in=self.calls) | _sent_from(own))
+        self.replies = Reply.objects.filter(pk__in=_ids(heard))
+        self.messages = Message.objects.filter(call__in=self.calls)
+        self.files = File.objects.filter(Q(call__in=self.calls) | Q(reply__in=self.replies))
+        customers = Order.objects.filter(phone__in=own).values("phone")
+        self.opt_outs = OptOut.objects.filter(phone__in=own).exclude(phone__in=customers)
+
+    def as_dict(self, now: datetime) -> dict[str, Any]:
+        return {"exported_at": now, **_conversation(self)}
+
+
+def _sent_from(addresses: Collection[str]) -> Q:
+    """What is on no order, and comes from one of these or is a machine's report about one."""
+    found = Q(phone__in=addresses) | Q(sender__in=addresses)
+    for address in (each for each in addresses if "@" in each):
+        found |= Q(call=None, body__icontains=address) & ~Q(kind=MailKind.MESSAGE)
+    return Q(order=None) & found
+
+
+def _conversation(data: PersonalData | EnquirerData) -> dict[str, Any]:
+    by_text = Q(channel=Reply.Channel.SMS)
+    return {
+        "calls": _rows(
+            data.calls,
+            "order__reference reason raised_at closed_at name email phone said workload "
+            "script outcome note",
+        ),
+        "messages": _rows(
+            data.messages.exclude(kind__in=Message.ALERTS),
+            "order__reference kind channel recipient cc created_at status subject body text",
+        ),
+        "texts_received": _rows(
+            data.replies.filter(by_text), "order__reference phone received_at body"
+        ),
+        "emails_received": _rows(
+            data.replies.exclude(by_text),
+            "order__reference channel sender sender_name received_at subject body quoted",
+        ),
+        "files": [
+            each | {"content": b64encode(Blob.read(each["content"])).decode()}
+            for each in _rows(data.files, "order__reference name content_type added_at content")
+        ],
+        "opt_outs": _rows(data.opt_outs, "phone since_at"),
+    }
 
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:

@@ -15,6 +15,7 @@ from cobaltshop.selectors import records
 from cobaltshop.selectors.balances import usual_method
 from cobaltshop.selectors.parts import CountedParts
 from cobaltshop.workflows import returns
+from orders.actions import files
 from orders.pricing import NOTHING
 from returns import queries, rules, serializers
 from returns.actions import undelivered
@@ -213,6 +214,7 @@ WARRANTY: Action[Build] = Action(
 RETURN = ActionSet[Return](
     model=Return,
     actions=[
+        files.ON_A_RETURN,
         Action(
             "accept",
             workflow=returns.accept,

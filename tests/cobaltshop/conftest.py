@@ -6,15 +6,16 @@ import pytest
 from axes.models import AccessAttempt
 
 from builds.stages import Stage
-from cobaltshop.workflows import payments, returns, sizing, undelivered
+from cobaltshop.workflows import files, mail, payments, returns, sizing, undelivered
 from cobaltshop.workflows.shop import add_time_off
-from harness.samples import UNDERSIZED
+from harness.samples import UNDERSIZED, email_from, photo
 from orders.models import Machine, Sku, Webhook
 from returns.models import Claim
 from shipping.models import WriteBack
 from tests.billing.books import invoice, pay
 from tests.orders.sale.selling import quoted, stock_the_catalogue
 from tests.sizing.configs import LLAMA_8B
+from workshop.uploads import prepare
 
 
 @pytest.fixture
@@ -35,5 +36,7 @@ def records(shop, api):
     WriteBack.objects.create(shipment=left.parcel.shipment, due_at=shop.act.now)
     Claim.objects.create(card=left.card, sent_at=shop.act.now)
     AccessAttempt.objects.create(username="x", ip_address="192.0.2.1", failures_since_start=5)
+    files.add_to_build(left.pk, shop.act, uploads=[prepare("case.jpg", photo())])
+    mail.receive(email_from("stranger@example.com", "Hello").as_bytes(), shop.act.now)
     Sku.objects.create(code="g6", machine=Machine.objects.first())
     Webhook.objects.create(source="shopify", body="{}", status="held", received_at=shop.act.now)

@@ -67,7 +67,7 @@ def test_a_sheet_of_far_too_many_machines_is_refused_before_they_are_all_read(sh
     sheet = "reference,name,email,address,town,postcode,machine,quantity\n"
     sheet += "".join(row.format(n=n) for n in range(2000))
     parser = OrderRows
-    with patch.object(parser, "item", autospec=True, side_effect=parser.item) as read:
+    with patch.object(parser, "items", autospec=True, side_effect=parser.items) as read:
         result = import_orders(sheet.encode(), shop.act, ImportOptions())
     assert "over 30,000 machines" in str(result.issues.problems)
     assert read.call_count <= 600

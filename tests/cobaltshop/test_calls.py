@@ -27,7 +27,10 @@ def test_switching_to_a_machine_that_cannot_run_it_either_keeps_the_hold(shop, a
     call = Call.objects.get()
     assert "runs on neither machine" in call.script
     assert resolve(api, outcome="done").status_code == 409
-    assert "still held" in owner.post(f"/admin/do/call/{call.pk}/switch/", follow=True).text
+    assert (
+        "still held"
+        in owner.post(f"/admin/do/call/{call.pk}/switch/", {"anyway": "no"}, follow=True).text
+    )
     assert (fresh(build).is_held, open_calls()) == (True, ["sizing"])
     resolve(api, outcome="keep")
     assert "Advised: will not run" in owner.get("/admin/board/").text

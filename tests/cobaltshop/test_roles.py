@@ -97,7 +97,12 @@ BUTTONS = table(
     ),
     (STAFF, ["return/undo-receipt", "build/came-back", "build/still-here", "claim/reopen"]),
     (SALES, ["build/lost", "return/take-back", *under("courierclaim/", "change settle reopen")]),
-    (OWNER, ["build/warranty"]),
+    (OWNER, ["build/warranty", "call/erase", "workshop/checklist"]),
+    (
+        SALES,
+        ["order/files", "call/write", "call/contact", *under("reply/", "move enquiry keep delete")],
+    ),
+    (STAFF, ["build/files", "return/files", *under("file/", "show hide remove")]),
     (STAFF, ["part/count", "delivery/receive", "delivery/take-back"]),
 )
 PAGES = table(
@@ -111,7 +116,9 @@ PAGES = table(
     (OWNER, under("settings/", "range/ staff/ advanced/")),
     (STAFF, under("stock/", "parts/ buying/")),
     (OWNER, ["invoicing/month-end/", "settings/logo.png"]),
-    (SALES, ["documents/ID.pdf"]),
+    (SALES, ["documents/ID.pdf", "inbox/", "inbox/other-mail/"]),
+    (OWNER, ["enquirer-data/ID/"]),
+    (STAFF, ["files/ID/"]),
     (SALES, record_pages("orders/order", "orders/customer", "orders/webhook")),
     (SALES, record_pages("notifications/call", "notifications/message", "notifications/reply")),
     (SALES, [*record_pages("orders/quote"), "quotes/ID.pdf", "invoicing/"]),
@@ -176,6 +183,16 @@ ROUTES = table(
     (SALES, [*posts("builds", "lost"), *posts("returns", "take-back"), *reads("courier-claims")]),
     (SALES, posts("courier-claims", "change settle reopen")),
     (OWNER, posts("builds", "warranty")),
+    (SALES, ["POST emails/", *posts("orders", "files")]),
+    (
+        STAFF,
+        [
+            "GET files/",
+            "GET files/ID/content",
+            *posts("builds", "files"),
+            *posts("returns", "files"),
+        ],
+    ),
     (BUILDERS, posts("shipments", "tracking")),
     (SALES, [*posts("returns", "accept decide refunded cancel"), *posts("builds", "returns")]),
     (SALES, [*reads("write-backs"), *posts("write-backs", "retry dismiss")]),

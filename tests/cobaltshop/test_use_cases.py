@@ -22,13 +22,16 @@ from tests.support.shop import builds_of, fresh, open_calls
 # Each of these must not hold the lock from start to finish, or must not wait for it.
 WITHOUT_THE_LOCK = {
     "accounts": "send_password_links",
-    "backups": "back_up back_up_by_hand back_up_daily has_data restore",
+    "backups": "back_up back_up_by_hand back_up_daily back_up_before has_data",
     "bench": "start_run record_report judge_running_tests judge_test add_log",
     "courier_files": "import_report",
     "imports": "import_orders",
     "card_imports": "import_cards",
     "invoices": "export_sales",
-    "privacy": "erase_old_invoices",
+    "privacy": "erase_old_invoices forget_strangers",
+    "mail": "read_mailbox receive",
+    "copies": "copy_if_due download",
+    "restoring": "restore",
     "planning": "learn_margins",
     "rate_limits": "allow_request",
     "sending": "send_due fetch_missing_receipts",

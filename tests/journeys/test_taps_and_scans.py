@@ -99,8 +99,8 @@ def test_a_note_on_one_call_outlasts_a_press_on_another(shop, sign_in):
     boxes.last.fill("Voicemail.")
     kevin.page.get_by_role("button", name="No answer").last.click()
     kevin.sees("Noted: Voicemail.")
-    expect(boxes.first).to_have_value("Ringing back.")
-    expect(boxes.last).to_have_value("")
+    expect(boxes.first).to_have_value("")
+    expect(boxes.last).to_have_value("Ringing back.")
 
 
 def test_back_after_a_phone_order_leads_to_an_empty_form(shop, sign_in):

@@ -15,6 +15,7 @@ def test_health_follows_the_age_of_the_last_sweep(shop, client):
     sweep_all()
     shop.wait(seconds=90)
     report = {"status": "ok", "database": "ok", "broker": "not_used", "last_sweep_age_seconds": 90}
+    report |= {"mailbox": "not_used", "backup": "not_set_up"}
     report |= {"disk": "ok", "outbox": "ok", "oldest_unsent_age_seconds": 0}
     assert client.get("/healthz").json() == report
     shop.wait(minutes=5)

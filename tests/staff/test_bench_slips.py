@@ -58,14 +58,15 @@ def test_marking_a_packed_machines_card_faulty_warns_and_needs_a_tick(shop, owne
     assert "has passed its 24-hour test. The pass will no longer count" in words(form)
     unticked = press("Mark as faulty", form, reason="Fan")
     assert fresh(build).stage == Stage.READY
-    press("Mark as faulty", unticked, understood="on")
+    press("Save anyway", press("Mark as faulty", unticked, understood="on"))
     assert fresh(build).stage == Stage.ASSEMBLY
 
 
 def test_a_machine_whose_card_failed_is_offered_an_unstarted_builds_card(shop, owner):
     failed, younger = shop.build(at=Stage.STRESS_TEST, n=1), shop.build(n=2)
     shop.delivery(1, date(2027, 3, 22))
-    offer = press("Card is faulty", open_action(owner, failed, "swap-card"), reason="Dead")
+    warned = press("Card is faulty", open_action(owner, failed, "swap-card"), reason="Dead")
+    offer = press("Save anyway", warned)
     assert f"{younger} has not been started, and can give up its card" in words(offer)
     slips = press("Take a waiting build's card", offer)
     assert "Test Buyer 2: from Thu 4 Mar to Wed 24 Mar. That breaks the promise" in words(slips)

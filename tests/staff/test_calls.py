@@ -23,9 +23,10 @@ def enquire(shop, name="Test Buyer", phone="+447700900123"):
     return calls.ask_for_call(Contact(name, "", phone), "For the lab.", workload, shop.act.now)
 
 
-def test_no_answer_shows_on_today(shop, owner):
+def test_no_answer_shows_on_today_when_it_is_due_again(shop, owner):
     enquire(shop)
     press("No answer", owner.get(CALLS))
+    shop.wait(hours=2)
     assert "no answer at" in words(owner.get("/admin/")).lower()
 
 
@@ -40,7 +41,8 @@ def test_a_switch_that_cures_nothing_leaves_the_buttons_and_sends_no_alert(shop,
     shop.cards()
     [build] = builds_of(shop.order(UNDERSIZED))
     alerts, call = len(messages("call")), Call.objects.get()
-    after = press("Customer switches model", owner.get(CALLS))
+    asked = press("Customer switches model", owner.get(CALLS))
+    after = press("Customer switches model", asked, anyway="no")
     assert "will not run on this machine either" in words(after)
     shop.sweep()
     assert (len(messages("call")), Call.objects.open().get()) == (alerts, call)

@@ -88,7 +88,7 @@ def test_find_links_a_phone_order_to_its_customer(shop, owner, name, answer, peo
     press("Save unconfirmed", asked, same_person=answer)
     assert Customer.objects.count() == people
     assert Order.objects.latest("id").customer.contact.name == name
-    assert fresh(first).contact == parse_contact(ADA)
+    assert (fresh(first).name, fresh(first).email == ADA["email"]) == (ADA["name"], people == 2)
 
 
 def test_find_offers_everyone_behind_a_shared_mailbox(shop, owner):

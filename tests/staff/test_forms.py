@@ -32,7 +32,9 @@ def test_a_second_press_records_no_second_delivery_but_a_second_visit_does(shop,
 def test_going_back_and_typing_something_else_is_a_new_delivery(shop, owner):
     form = form_with("Record cards on order", owner.get(ORDER_CARDS))
     for quantity in ("3", "4"):
-        form.fill(**ON_ORDER | {"quantity": quantity}).press("Record cards on order")
+        asked = form.fill(**ON_ORDER | {"quantity": quantity}).press("Record cards on order")
+    assert "This page now says" in words(asked)
+    press("Record cards on order", asked)
     assert sorted(Delivery.objects.values_list("quantity", flat=True)) == [3, 4]
 
 

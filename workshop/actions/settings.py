@@ -92,6 +92,11 @@ class PoliciesForm(EditForm):
     ]
 
 
+class ChecklistForm(EditForm):
+    model = Workshop
+    names = ["final_checklist"]
+
+
 class SignInForm(EditForm):
     model = Workshop
     names = ["require_two_factor"]
@@ -143,6 +148,7 @@ SETTINGS = ActionSet[Workshop](
         _settings("change", "Change name and contacts", ContactsForm),
         _settings("hours", "Change hours and capacity", HoursForm),
         _settings("policies", "Change warranty and reminders", PoliciesForm),
+        _settings("checklist", "Change the checklist", ChecklistForm),
         _settings("sign-in", "Change sign-in rules", SignInForm),
         _settings(
             "company",

@@ -56,6 +56,8 @@ class Route:
     # By default, the body has the fields of the action's form, and the path is the action's name.
     body: type[Serializer[Any]] | type[ActionForm] | None = None
     path: str = ""
+    # In bytes, if it takes more than most routes do.
+    body_limit: int | None = None
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ class ActionSet(Generic[R]):
     home: Callable[[R], str]
     title: Callable[[R], str] = str
     version: Callable[[R], int | None] = lambda record: getattr(record, "version", None)
+    # For records that only some staff may see at all.
+    role_for: Callable[[R], Role | None] = lambda record: None
 
     @property
     def kind(self) -> str:

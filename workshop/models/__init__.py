@@ -1,10 +1,12 @@
 from workshop.models.base import Permanent, PermanentManager, PermanentQuerySet, Versioned
+from workshop.models.blobs import Blob
 from workshop.models.sheets import SheetAnswers
 from workshop.models.shop import Logo, TimeOff, Workshop
 from workshop.models.staff import Role, User
 from workshop.models.upkeep import Submission, SweepRun, Tally
 
 __all__ = [
+    "Blob",
     "Logo",
     "Permanent",
     "PermanentManager",

@@ -124,6 +124,12 @@ class Workshop(Versioned):
         validators=_between(0, 120),
         help_text="Each machine keeps the warranty that it was sold with.",
     )
+    final_checklist = models.TextField(
+        "checklist for the final check",
+        blank=True,
+        validators=[MaxLengthValidator(2000)],
+        help_text="One point on each line. The builder ticks them all before a machine is packed.",
+    )
     margin_in_shop = _margin("with everything in the shop")
     margin_card_on_order = _margin("with a card on order")
     margin_part_on_order = _margin("with a part on order")
@@ -191,6 +197,10 @@ class Workshop(Versioned):
     @staticmethod
     def current() -> "Workshop":
         return _SHOP.get()
+
+    @property
+    def checklist(self) -> list[str]:
+        return [line.strip() for line in self.final_checklist.splitlines() if line.strip()]
 
     @property
     def has_chosen_sizing(self) -> bool:

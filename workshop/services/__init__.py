@@ -1,4 +1,6 @@
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime
 
 from django.core.exceptions import ValidationError
@@ -10,6 +12,7 @@ from workshop.emails import parse_email
 from workshop.errors import Invalid, Refused, Stale
 from workshop.limits import Limit
 from workshop.models import (
+    Blob,
     Logo,
     Role,
     SheetAnswers,
@@ -148,3 +151,16 @@ def delete_submissions(until: datetime) -> None:
 
 def set_logo(png: bytes) -> None:
     Logo.objects.update_or_create(pk=1, defaults={"png": png})
+
+
+def store_blob(data: bytes) -> str:
+    digest = hashlib.sha256(data).hexdigest()
+    if not Blob.objects.filter(pk=digest).exists():
+        Blob.objects.create(digest=digest, data=data)
+    return digest
+
+
+def delete_unused_blobs(digests: Iterable[str | None]) -> None:
+    for blob in Blob.objects.filter(pk__in=set(digests)).only("pk"):
+        with suppress(models.ProtectedError):
+            blob.delete()

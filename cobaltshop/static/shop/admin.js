@@ -48,7 +48,7 @@ addEventListener("DOMContentLoaded", () => {
     field[isBox(field) ? "checked" : "value"] = typed[keyOf(field)];
   }
   // What was typed goes with the version that it was typed against, so a colleague's change is noticed.
-  const seen = [...form.querySelectorAll("[name=version], [name=opened_with], [name=opened_at], [name=page_key], [name=seen], [name=shown]")];
+  const seen = [...form.querySelectorAll("[name=version], [name=opened_with], [name=opened_at], [name=page_key], [name=seen], [name=facts]")];
   for (const field of seen) field.value = typed[field.name] ?? field.value;
   function keep() {
     const values = [...fields, ...seen].map((field) => [keyOf(field), isBox(field) ? field.checked : field.value]);
@@ -113,13 +113,4 @@ addEventListener("DOMContentLoaded", () => {
 addEventListener("input", (event) => {
   const last = event.target.name === "first_date" && event.target.form.elements.last_date;
   if (last && last.value < event.target.value) last.value = event.target.value;
-});
-
-// A web server hangs up on a file that is far too large, so it is refused before it is sent.
-addEventListener("change", (event) => {
-  const field = event.target;
-  if (!field.dataset?.mostMb) return;
-  const large = [...field.files].find((file) => file.size > field.dataset.mostMb * 1e6);
-  field.setCustomValidity(large ? `${large.name} is over the limit of ${field.dataset.mostMb} MB.` : "");
-  if (large) field.reportValidity();
 });

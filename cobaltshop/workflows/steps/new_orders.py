@@ -8,7 +8,7 @@ from builds.models import Build
 from builds.services import moves
 from cobaltshop.selectors import records, summaries
 from cobaltshop.selectors.bills import new_bill
-from cobaltshop.workflows.steps import alerts, notices, promises
+from cobaltshop.workflows.steps import alerts, enquiries, notices, promises
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop, step
 from notifications.models import Call, Message
 from notifications.queries import call_rules
@@ -93,7 +93,7 @@ def _close_enquiries(placed: Sequence[Order], now: datetime) -> None:
         enquirer = Contact(call.name, call.email, call.phone)
         later = (order for order in placed if order.placed_at >= call.raised_at)
         if order := next((o for o in later if made_the_enquiry(enquirer, o.contact)), None):
-            calls.close_as_ordered(call, order, now)
+            enquiries.close_as_ordered(call, order, now)
 
 
 @step

@@ -10,6 +10,7 @@ from builds.services import checks, moves
 from builds.stages import OPEN, Stage
 from cobaltshop.selectors import records
 from cobaltshop.workflows.steps import (
+    bounces,
     collections,
     notices,
     parcel_notices,
@@ -105,9 +106,10 @@ def change_contact(
     was = order.contact
     order_services.change_contact(order, contact)
     event_log.record(act, order, Event.Kind.CONTACT, "Contact details changed.", f"Was: {was}")
-    if customers.follow_contact(order, was, same_person):
+    if is_another := customers.follow_contact(order, was, same_person):
         text = "The new details are another person's, so the order was moved to them."
         event_log.record(act, order, Event.Kind.CUSTOMER, text)
+    bounces.clear_failures(order.messages.all(), act.now, is_same_person=not is_another)
     if new_link:
         replace_link(order, act)
     has_moved = (was.email or was.phone) != (contact.email or contact.phone)
@@ -183,6 +185,8 @@ def change_details(order: Order, details: Mapping[str, object], act: Act) -> Non
     if order.needs_address and order.confirmed_at:
         raise Invalid({"delivery.method": "The order has no address. Give it one first."})
     event_log.record(act, order, Event.Kind.DETAILS, "Details changed.", was)
+    if "bill_email" in changes:
+        bounces.clear_failures(order.messages.all(), act.now)
     if changes.keys() & {"not_before", "together", "delivery_method"}:
         promises.follow_agreement([build.pk for build in records.builds_in_shop(order)], act)
 

@@ -145,7 +145,7 @@ def test_the_export_holds_all_that_erasure_takes_and_nobody_else(shop, customer,
     exported = api.get(f"/api/v1/customers/{customer.pk}/data/").json()
     assert owner.get(f"/admin/customer-data/{customer.pk}/").json() == exported
     holding = {name for name, rows in exported.items() if DETAILS.search(json.dumps(rows))}
-    assert holding == exported.keys() - {"exported_at"}
+    assert holding == exported.keys() - {"exported_at", "files"}
     assert NAME in pdf_words(b64decode(exported["quotes"][0]["pdf"]))
     assert (len(exported["web_shop_deliveries"]), exported["machines"][0]["price"]) == (
         4,

@@ -85,7 +85,7 @@ def test_a_customers_question_becomes_a_call(shop, client, stage):
     form.fill(question="And Bluetooth?").press(label)
     call = Call.objects.open().get()
     assert (call.order, call.said) == (order, "Does it have <Wi-Fi>?\nAnd Bluetooth?")
-    assert len(messages("call")) == 1
+    assert len(messages("call")) == 2
     calls.resolve_call(call.pk, shop.act, outcome=Call.Outcome.DONE, note="Both")
     assert history(order)[-3:] == [
         "Asked on their page: Does it have <Wi-Fi>?",

@@ -47,7 +47,7 @@ def test_bills_read_from_columns_are_those_read_from_models(shop):
 
 @pytest.mark.parametrize(
     ("address", "queries", "orders_shown"),
-    [("/admin/report/?days=365", 26, 0), (f"{EXPORT}&download=1", 12, 0), (EXPORT, 8, 2)],
+    [("/admin/report/?days=365", 26, 0), (f"{EXPORT}&download=1", 13, 0), (EXPORT, 8, 2)],
     ids=["report", "export", "preview"],
 )
 def test_more_sales_need_no_more_queries_or_models(

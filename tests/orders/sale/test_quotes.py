@@ -84,7 +84,8 @@ def test_the_pdf_is_honest_about_sizing_and_cards(shop):
     text = pdf_words(records.latest_quote(quoted(shop, UNDERSIZED, {"machine": "cobalt"})).pdf)
     assert "this job will not run" in text
     assert "we have not checked that it suits the job" in text
-    assert "We cannot give a lead time today" in text
+    assert "We give no lead time" in text
+    assert "We cannot give a lead time today" in pdf_words(records.latest_quote(quoted(shop)).pdf)
 
 
 def test_typed_text_stays_text_and_a_long_quote_runs_over_pages(shop):
