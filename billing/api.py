@@ -10,7 +10,6 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from billing import models, serializers
 from billing.actions.invoices import DOCUMENT
@@ -20,6 +19,7 @@ from billing.queries.documents import document_file
 from billing.queries.month_end import Month, MonthEnd
 from billing.queries.month_file import month_file
 from billing.queries.sales import Period
+from cobaltshop.api.idempotency import ShopView
 from cobaltshop.api.views import Download, Resource, read
 from cobaltshop.workflows import invoices
 from workshop.models import Role
@@ -79,7 +79,7 @@ class SalesFile(Download):
         return xero.as_download(invoices.export_sales(period), period)
 
 
-class MarkInvoiced(APIView):
+class MarkInvoiced(ShopView):
     writes = Role.OWNER
 
     @extend_schema(request=serializers.Period, responses=serializers.Marked)

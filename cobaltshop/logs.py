@@ -3,6 +3,7 @@
 import logging
 import re
 
+from django.apps import apps
 from django.conf import settings
 
 _PRIVATE = [
@@ -15,19 +16,20 @@ _PRIVATE = [
     (re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(\.[\w-]+)+"), "[email]"),
     (re.compile(r"(?:\+|%2B|\b0(?=[1-9]\d{2}))\d(?: ?\d){8,13}\b"), "[phone]"),
 ]
-_SECRET_SETTINGS = [
-    "SECRET_KEY",
-    "TWILIO_AUTH_TOKEN",
-    "EMAIL_HOST_PASSWORD",
-    "SHOPIFY_WEBHOOK_SECRET",
-    "WOOCOMMERCE_WEBHOOK_SECRET",
-]
+
+
+def _secrets() -> set[str]:
+    """Logging is set up before the apps are, and gunicorn logs before Django has started."""
+    if not apps.models_ready:
+        return {settings.SECRET_KEY}
+    from workshop.connections import secrets_to_mask  # noqa: PLC0415
+
+    return secrets_to_mask()
 
 
 def redact(text: str) -> str:
-    for name in _SECRET_SETTINGS:
-        if secret := getattr(settings, name):
-            text = text.replace(secret, "[secret]")
+    for secret in sorted(_secrets(), key=len, reverse=True):
+        text = text.replace(secret, "[secret]")
     for pattern, mask in _PRIVATE:
         text = pattern.sub(mask, text)
     return text

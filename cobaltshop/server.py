@@ -1,4 +1,4 @@
-"""The HTTP server: Waitress, which `serve` runs by itself and gunicorn runs in each worker.
+"""The HTTP server: Waitress, which `serve` runs.
 
 Waitress reads a whole request before it gives it a thread, so a stalled upload costs only a socket.
 """
@@ -14,26 +14,25 @@ from waitress.server import BaseWSGIServer, create_server
 from waitress.task import ErrorTask, ThreadedTaskDispatcher
 from waitress.utilities import RequestEntityTooLarge
 
-MAX_REQUEST_BYTES = 30_000_000
-MAX_CONNECTIONS = 500
-# Unfinished uploads wait in temporary files, which must not be able to fill the disk.
-MAX_UNFINISHED_BYTES = 150_000_000
-# A request may fall this far behind the slowest rate, or be silent for this long.
-PATIENCE_S = 15
-SLOWEST_BYTES_PER_S = 2_000
-# A download can seem to stop for a long while, as the network's own buffers drain.
-DOWNLOAD_PATIENCE_S = 120
-MAX_UNREAD_BYTES = 1_000_000
-# The sizing questions are posted, but they store nothing.
-_POSTS_THAT_READ = ("/sizing/", "/api/v1/sizing/")
-# These seldom need the shop's lock, and Shopify waits only five seconds.
-_REPORTS = ("/hooks/shopify", "/hooks/woocommerce", "/api/v1/bench/report/")
+from cobaltshop.server_rules import (
+    DOWNLOAD_PATIENCE_S,
+    MAX_CONNECTIONS,
+    MAX_REQUEST_BYTES,
+    MAX_UNFINISHED_BYTES,
+    MAX_UNREAD_BYTES,
+    PATIENCE_S,
+    POOLS,
+    SLOWEST_BYTES_PER_S,
+    THREADS_EACH,
+    TOO_LARGE,
+    pool_for,
+)
 
 
 class Refusal(ErrorTask):
     def execute(self) -> None:
         if isinstance(error := getattr(self.request, "error", None), RequestEntityTooLarge):
-            error.body = "Nothing was stored. The shop takes files of up to 20 MB."
+            error.body = TOO_LARGE
         super().execute()
 
 
@@ -61,14 +60,11 @@ class Connection(HTTPChannel):
 
 
 class ThreadPools(ThreadedTaskDispatcher):
-    """A change can wait a long time for the shop's lock, so readers have threads of their own."""
-
-    def __init__(self, threads_each: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        names = ("public", "staff", "reports", "changes")
-        self.pools = {name: ThreadedTaskDispatcher() for name in names}
+        self.pools = {name: ThreadedTaskDispatcher() for name in POOLS}
         for pool in self.pools.values():
-            pool.set_thread_count(threads_each)
+            pool.set_thread_count(THREADS_EACH)
 
     def add_task(self, task: Any) -> None:
         # A client that asks for more without reading its replies would in the end block a thread.
@@ -77,31 +73,24 @@ class ThreadPools(ThreadedTaskDispatcher):
             return
         # A request that could not be parsed has no method or path.
         method, path = (getattr(task.requests[0], name, "") for name in ("command", "path"))
-        if path.startswith(_REPORTS):
-            pool = "reports"
-        elif method not in ("GET", "HEAD") and path not in _POSTS_THAT_READ:
-            pool = "changes"
-        elif path.startswith("/admin/") or "AUTHORIZATION" in task.requests[0].headers:
-            pool = "staff"
-        else:
-            pool = "public"
+        pool = pool_for(method, path, "AUTHORIZATION" in getattr(task.requests[0], "headers", {}))
         self.pools[pool].add_task(task)
 
 
 class Server:
-    def __init__(self, application: Any, threads_each: int = 4, **address: Any) -> None:
-        """`address` is a `host` and a `port`, or a list of `sockets` that are already bound."""
+    def __init__(self, application: Any, host: str, port: int) -> None:
         self.sockets: dict[int, Any] = {}
         create_server(
             application,
             map=self.sockets,
-            _dispatcher=ThreadPools(threads_each),
+            _dispatcher=ThreadPools(),
             connection_limit=MAX_CONNECTIONS,
             max_request_body_size=MAX_REQUEST_BYTES,
             max_request_header_size=32_768,
             # PROXY_COUNT decides how far these headers are trusted.
             clear_untrusted_proxy_headers=False,
-            **address,
+            host=host,
+            port=port,
         )
         self.listeners: list[Any] = [
             s for s in self.sockets.values() if isinstance(s, BaseWSGIServer)

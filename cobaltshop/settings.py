@@ -5,7 +5,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
 
 from builds.carriers import COURIERS
 from cobaltshop.environment import (
@@ -35,6 +34,11 @@ REDIS_URL = verifying_certificate(
 )
 BACKUP_DIR = DATA_DIR / "backups"
 BACKUPS_KEPT = int_setting("BACKUPS_KEPT", 14)
+BACKUP_TO, BACKUP_PASSPHRASE = setting("BACKUP_TO"), setting("BACKUP_PASSPHRASE")
+AWS_ACCESS_KEY_ID = setting("AWS_ACCESS_KEY_ID")
+AWS_SECRET_ACCESS_KEY = setting("AWS_SECRET_ACCESS_KEY")
+AWS_ENDPOINT_URL = setting("AWS_ENDPOINT_URL")
+AWS_REGION = setting("AWS_REGION")
 
 # Addresses
 
@@ -184,8 +188,6 @@ CONTENT_SECURITY_POLICY = {
 EMAIL_URL = url_setting(
     "EMAIL_URL", "smtp+tls://user:password@host:587", "smtp", "smtp+tls", "smtp+ssl"
 )
-if EMAIL_URL:
-    globals().update(environ.Env.email_url_config(EMAIL_URL))
 EMAIL_TIMEOUT = 10
 IMAP_URL = url_setting("IMAP_URL", "imaps://name:password@host/INBOX", "imaps", "imap", "imap+tls")
 DEFAULT_FROM_EMAIL = setting("DEFAULT_FROM_EMAIL", "orders@localhost")

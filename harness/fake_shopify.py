@@ -60,7 +60,9 @@ input FulfillmentInput {
 type FulfillmentCreatePayload { fulfillment: Fulfillment userErrors: [UserError!]! }
 type FulfillmentCancelPayload { fulfillment: Fulfillment userErrors: [UserError!]! }
 type FulfillmentTrackingInfoUpdatePayload { fulfillment: Fulfillment userErrors: [UserError!]! }
-type Query { order(id: ID!): Order }
+type AccessScope { handle: String! }
+type AppInstallation { accessScopes: [AccessScope!]! }
+type Query { order(id: ID!): Order, currentAppInstallation: AppInstallation! }
 type Mutation {
   fulfillmentCreate(fulfillment: FulfillmentInput!): FulfillmentCreatePayload
   fulfillmentCancel(id: ID!): FulfillmentCancelPayload
@@ -80,6 +82,7 @@ class FakeShopify(FakeWebshop):
     def __init__(self) -> None:
         super().__init__()
         self.tokens: list[str] = []
+        self.scopes = ["read_orders", "write_merchant_managed_fulfillment_orders"]
         self.objects: dict[str, Json] = {}
         self.settings = {
             "SHOPIFY_STORE_URL": self.url,
@@ -150,6 +153,7 @@ class FakeShopify(FakeWebshop):
             error = {"message": "Access denied", "extensions": {"code": "ACCESS_DENIED"}}
             return 200, {"errors": [error], "data": None, **_cost()}
         root = {
+            "currentAppInstallation": {"accessScopes": [{"handle": each} for each in self.scopes]},
             "order": lambda _, id: self.objects.get(id),
             "fulfillmentCreate": self._create,
             "fulfillmentCancel": self._cancel,

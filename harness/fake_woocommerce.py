@@ -83,7 +83,9 @@ class FakeWooCommerce(FakeWebshop):
         if self.without_permalinks and request.path.startswith("/wp-json/"):
             return self.without_permalinks
         path = request.query.get("rest_route") or request.path.removeprefix("/wp-json")
-        route = _ROUTE.fullmatch(path)
+        if path == "/wc/v3/orders" and self._is_signed_in(request):
+            return 200, list(self.orders.values())[:10]
+        route = _ROUTE.fullmatch(f"{path}/0" if path == "/wc/v3/orders" else path)
         if not route or (route[2] == "fulfillments" and not self.has_fulfilments):
             return _NO_ROUTE
         if not self._is_signed_in(request):

@@ -9,6 +9,7 @@ import email.policy
 import json
 import secrets
 import threading
+from base64 import b64encode
 from collections import deque
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -110,9 +111,12 @@ class _Api(BaseHTTPRequestHandler):
                 self.reply(201, answers[behaviour])
 
     def do_GET(self) -> None:
-        to = dict(parse_qsl(urlsplit(self.path).query))["To"]
-        found = [text for text in reversed(self.fake.texts) if text["to"] == to]
-        if self.fake.can_list:
+        to = dict(parse_qsl(urlsplit(self.path).query)).get("To")
+        found = [text for text in reversed(self.fake.texts) if to in (text["to"], None)]
+        sign_in = b64encode(f"{self.fake.SID}:{self.fake.TOKEN}".encode()).decode()
+        if self.headers["Authorization"] != f"Basic {sign_in}":
+            self.reply(401, {"code": 20003, "message": "Authenticate", "status": 401})
+        elif self.fake.can_list:
             self.reply(200, {"messages": found, "next_page_uri": None})
         else:
             self.reply(503, "<html>")
@@ -140,7 +144,7 @@ class FakeMail:
     def __init__(self, **options: Any) -> None:
         self.emails: list[EmailMessage] = []
         self.script: deque[str] = deque()
-        self.stall_seconds = 30.0
+        self.stall_seconds, self.greeted_as = 30.0, ""
         self.port = free_port()
         self.url = f"smtp://127.0.0.1:{self.port}"
         self.controller = Controller(
@@ -159,6 +163,7 @@ class FakeMail:
         return f"{self.script.popleft().partition(' ')[2]} Refused" if due else ""
 
     async def handle_MAIL(self, server: Any, session: Any, envelope: Any, *sender: Any) -> str:
+        self.greeted_as = session.host_name
         if refusal := self._refusal("MAIL"):
             return refusal
         envelope.mail_from = sender[0]

@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL and Redis servers on free loopback ports."""
+"""Throwaway PostgreSQL, Redis and S3 servers on free loopback ports."""
 
 import os
 import secrets
@@ -110,5 +110,30 @@ class Redis:
         wait_for(lambda: listening(self.port), "Redis")
 
     def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+class S3:
+    """rclone's S3 server, which checks signatures, with one bucket that is a folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.port, self.bucket = free_port(), folder / "bucket"
+        self.settings = {
+            "BACKUP_TO": "s3://bucket/shop",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": "the-access-key",
+            "AWS_SECRET_ACCESS_KEY": "the-secret-key",
+        }
+
+    def __enter__(self) -> Self:
+        self.bucket.mkdir(parents=True)
+        options = [f"--addr=127.0.0.1:{self.port}", "--auth-key=the-access-key,the-secret-key"]
+        command = ["rclone", "serve", "s3", "--config=/dev/null", *options, str(self.bucket.parent)]
+        self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        wait_for(lambda: listening(self.port), "rclone", 20)
+        return self
+
+    def __exit__(self, *error: object) -> None:
         self.process.kill()
         self.process.wait()

@@ -124,9 +124,9 @@ def calls(request: HttpRequest) -> HttpResponse:
 
 @site.page("settings/messages/", "previews", Role.OWNER)
 def previews_page(request: HttpRequest) -> HttpResponse:
-    shown = all_previews(Workshop.current(), timezone.now())
+    shown = all_previews(shop := Workshop.current(), timezone.now())
     return site.show(
-        request, "notifications/previews.html", "What customers are sent", previews=shown
+        request, "notifications/previews.html", "What customers are sent", previews=shown, shop=shop
     )
 
 

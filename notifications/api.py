@@ -6,8 +6,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from cobaltshop.api.idempotency import ShopView
 from cobaltshop.api.views import Resource, read, workflow_route
 from cobaltshop.workflows import calls, mail
 from notifications import serializers
@@ -58,9 +58,10 @@ class Messages(ListModelMixin, RetrieveModelMixin, Resource):
     filterset_class = MessageFilter
 
 
-class Emails(APIView):
+class Emails(ShopView):
     writes = Role.SALES
     body_limit = BODY_LIMIT
+    repeats_safely = True
 
     @extend_schema(request=serializers.RawEmail, responses=serializers.Received)
     def post(self, request: Request) -> Response:

@@ -64,7 +64,8 @@ class Content:
     def email(self) -> tuple[str, str, str]:
         """The subject, the text and the HTML."""
         subject = " ".join(self._part("subject").split())
-        paragraphs = re.split(r"\n\s*\n", self._part("email").strip())
+        owners = getattr(self.context.get("shop"), "paragraphs", {}).get(self.kind, "")
+        paragraphs = re.split(r"\n\s*\n", f"{self._part('email')}\n\n{owners}".strip())
         page = {**self.context, "subject": subject, "paragraphs": paragraphs, "links": self.links}
         # `+ ""` turns a SafeString into a plain str, so that a page showing a message escapes it.
         html = render_to_string("notifications/messages/layouts/rich.html", page) + ""

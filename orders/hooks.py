@@ -4,7 +4,6 @@ import base64
 import hmac
 import re
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
@@ -13,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from cobaltshop.workflows import webshops
 from orders.models import Webhook
+from workshop.connections import Connections
 
 # `orders/edited` carries a list of changes, not an order. `orders/updated` follows it.
 _ABOUT_AN_ORDER = re.compile(r"(orders/(?!edited)|order\.)[a-z_]{1,40}|")
@@ -23,7 +23,7 @@ _PING = re.compile(rb"webhook_id=\d+")
 @require_POST
 def shopify(request: HttpRequest) -> HttpResponse:
     signature = _header(request, "Shopify-Hmac-SHA256")
-    if not _is_signed(request.body, settings.SHOPIFY_WEBHOOK_SECRET, signature):
+    if not _is_signed(request.body, Connections()["SHOPIFY_WEBHOOK_SECRET"], signature):
         return _refusal()
     return _accept(Webhook.Source.SHOPIFY, _header(request, "Shopify-Topic"), request.body)
 
@@ -31,7 +31,7 @@ def shopify(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @require_POST
 def woocommerce(request: HttpRequest) -> HttpResponse:
-    secret = settings.WOOCOMMERCE_WEBHOOK_SECRET
+    secret = Connections()["WOOCOMMERCE_WEBHOOK_SECRET"]
     # WooCommerce tries a new webhook with an unsigned ping, which must get a 200.
     if secret and _PING.fullmatch(request.body):
         return HttpResponse()

@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from cobaltshop.api.idempotency import ShopView
 from cobaltshop.api.views import Resource, act_of, read, workflow_route
 from cobaltshop.workflows import courier_files, dispatching
 from shipping import models, reports
@@ -95,7 +96,7 @@ class LabelsFile(APIView):
         return response
 
 
-class CourierReports(APIView):
+class CourierReports(ShopView):
     reads = writes = Role.BUILDER
 
     @extend_schema(request=NewReport, responses=ReportLine(many=True))

@@ -2,21 +2,21 @@
 
 from functools import cache
 
-from django.conf import settings
-
 from orders.models import Webhook
 from shipping.webshops.shopify import Shopify
 from shipping.webshops.woocommerce import WooCommerce
+from workshop.connections import Connections
 
 
-def client_for(source: str) -> Shopify | WooCommerce | None:
-    if source == Webhook.Source.SHOPIFY and settings.SHOPIFY_STORE_URL:
-        app = settings.SHOPIFY_CLIENT_ID, settings.SHOPIFY_CLIENT_SECRET
-        if settings.SHOPIFY_ACCESS_TOKEN or all(app):
-            return _shopify(settings.SHOPIFY_STORE_URL, settings.SHOPIFY_ACCESS_TOKEN, *app)
-    woocommerce = settings.WOOCOMMERCE_URL, settings.WOOCOMMERCE_KEY, settings.WOOCOMMERCE_SECRET
-    if source == Webhook.Source.WOOCOMMERCE and all(woocommerce):
-        return WooCommerce(*woocommerce)
+def client_for(source: str, given: Connections | None = None) -> Shopify | WooCommerce | None:
+    given = given or Connections()
+    if source == Webhook.Source.SHOPIFY and (url := given["SHOPIFY_STORE_URL"]):
+        app = given["SHOPIFY_CLIENT_ID"], given["SHOPIFY_CLIENT_SECRET"]
+        if (token := given["SHOPIFY_ACCESS_TOKEN"]) or all(app):
+            return _shopify(url, token, *app)
+    if source == Webhook.Source.WOOCOMMERCE:
+        url, key, secret = (given[f"WOOCOMMERCE_{name}"] for name in ("URL", "KEY", "SECRET"))
+        return WooCommerce(url, key, secret) if url and key and secret else None
     return None
 
 

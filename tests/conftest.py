@@ -108,9 +108,7 @@ def twilio(settings):
 @pytest.fixture
 def mail(settings):
     with FakeMail() as fake:
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
         settings.EMAIL_URL, settings.DEFAULT_FROM_EMAIL = fake.url, "shop@example.com"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", fake.port
         yield fake
 
 

@@ -9,6 +9,7 @@ _folder = tempfile.mkdtemp(prefix="cobaltshop-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 
 _REAL = ("REDIS_", "SECRET_", "PUBLIC_", "PROXY_", "EMAIL_", "TWILIO_", "DEFAULT_FROM_")
+_REAL += ("IMAP_", "BACKUP_", "AWS_", "HF_")
 for _name in [name for name in os.environ if name.startswith(_REAL) or "WEBHOOK" in name]:
     del os.environ[_name]
 os.environ |= {

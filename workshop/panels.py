@@ -1,12 +1,11 @@
 """What Today shows of the shop itself."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
-from django.conf import settings
-
+from workshop.connections import Connections
 from workshop.declarations.panel import EVERYONE, MOST_SHOWN, Day, Panel, Section, Shown
 from workshop.models import Role, TimeOff
-from workshop.queries import set_up
+from workshop.queries import backups, set_up
 
 # Time off is listed from this long before it starts.
 NOTICE = timedelta(days=14)
@@ -25,13 +24,10 @@ def _who_is_in(day: Day) -> Shown[dict[str, object]]:
     return Shown([present])
 
 
-def _last_backup(day: Day) -> Shown[tuple[datetime, bool]]:
-    """When it was made, and whether a night has been missed since."""
-    newest = max(settings.BACKUP_DIR.glob("????-??-??.backup"), default=None)
-    if newest is None:
-        return Shown([])
-    made_at = datetime.fromtimestamp(newest.stat().st_mtime, UTC)
-    return Shown([(made_at, day.now - made_at > timedelta(hours=25))])
+def _last_backup(day: Day) -> Shown[backups.Safety]:
+    """Trouble is shown at the top of the page instead."""
+    safety = backups.second_copy(Connections(day.shop), day.now)
+    return Shown([safety] if safety.good_at and not safety.is_red else [])
 
 
 SET_UP = Panel(

@@ -15,4 +15,11 @@ class Workshop(Body, s.ModelSerializer[workshop.Workshop]):
 
     class Meta:
         model = workshop.Workshop
-        exclude = ["id", "sizing_chosen", "learned_margins"]
+        exclude = [
+            "id",
+            "sizing_chosen",
+            "learned_margins",
+            "sealed",
+            "numbers_in_doubt_since",
+            "numbers_used",
+        ]

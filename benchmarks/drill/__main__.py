@@ -7,11 +7,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.drill import full_disk
+from benchmarks.drill import dead_disk, full_disk
 from benchmarks.drill.audit import Audit, audit
 from benchmarks.drill.faults import FAULTS, inject
 from benchmarks.drill.stack import running_stack
 from benchmarks.drill.staff import SimulatedStaff
+from harness.dovecot import Dovecot
 from harness.servers import Postgres
 
 # Fewer orders would not trigger every fault, and Ofcom has only 1,000 fictional mobile numbers.
@@ -26,11 +27,14 @@ def drill(orders: int, folder: Path) -> Audit:
             what = inject(fault, stack, staff, share)
             print(f"{share:4} orders {time.monotonic() - started:4.0f} s  {what}", flush=True)
         result = audit(stack, staff)
+    with Postgres() as postgres:
+        for name, database in {"sqlite": None, "postgres": postgres}.items():
+            place = {"BACKUP_TO": str(folder / f"{name}-copies")}
+            result |= dead_disk.drill(folder / name, database, place)
     if not full_disk.can_make_a_disk():
         print("The real full disk was left out: this computer does not allow `unshare --user`.")
         return result
-    embedded = full_disk.drill(folder / "embedded")
-    return Audit(result.figures | embedded.figures, result.breaches | embedded.breaches)
+    return result | full_disk.drill(folder / "embedded")
 
 
 def main() -> int:
@@ -39,8 +43,8 @@ def main() -> int:
     orders = parser.parse_args().orders
     if not MIN_ORDERS <= orders <= MAX_ORDERS:
         parser.error(f"--orders must be from {MIN_ORDERS} to {MAX_ORDERS}")
-    if not (Postgres.programs() and shutil.which("redis-server")):
-        parser.error("the drill needs PostgreSQL and Redis to be installed")
+    if not (Postgres.programs() and shutil.which("redis-server") and Dovecot.program()):
+        parser.error("the drill needs PostgreSQL, Redis and Dovecot to be installed")
     folder = Path(tempfile.mkdtemp(prefix="cobaltshop-drill-"))
     print(f"Logs are in {folder}, and stay there if the drill fails.", flush=True)
     result = drill(orders, folder)

@@ -1,10 +1,18 @@
 """Compares the shop's records with what the API clients and the providers received."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 from benchmarks.drill.stack import FIRST_WEB_ID, Stack
 from benchmarks.drill.staff import SimulatedStaff
+from harness.servers import wait_for
+
+_PAYMENTS = "SELECT order_id, count(*) FROM billing_payment WHERE method != 'web_shop' GROUP BY 1"
+_HEARD = (
+    "SELECT reference, count(*) FROM notifications_reply JOIN orders_order o ON o.id = order_id"
+    " GROUP BY 1"
+)
 
 
 @dataclass(frozen=True)
@@ -12,6 +20,9 @@ class Audit:
     figures: dict[str, int]
     # Each of these must be 0.
     breaches: dict[str, int]
+
+    def __or__(self, other: "Audit") -> "Audit":
+        return Audit(self.figures | other.figures, self.breaches | other.breaches)
 
     @property
     def broken(self) -> dict[str, int]:
@@ -30,7 +41,12 @@ def audit(stack: Stack, staff: SimulatedStaff) -> Audit:
     emails = Counter(email["Message-ID"].strip("<>").split("@")[0] for email in stack.mail.emails)
     doubts = dict(stack.sql("SELECT key::text, doubts FROM notifications_message"))
     notices = _count_dispatch_notices(stack, texts, emails)
+    paid = Counter(dict(stack.sql(_PAYMENTS)))
+    heard = _emails_heard(stack, len(staff.acknowledged))
+    by_phone = len(staff.acknowledged) - len(staff.from_web_shop)
     figures = {
+        "Payments recorded": paid.total(),
+        "Emails read from the mailbox": heard.total(),
         "Orders acknowledged": len(staff.acknowledged),
         "Machines collected": len(builds) - by_courier,
         "Machines repaired and sent again": repairs.total(),
@@ -47,6 +63,8 @@ def audit(stack: Stack, staff: SimulatedStaff) -> Audit:
             orders.get(r) != "dispatched" for r in staff.acknowledged
         ),
         "Orders stored twice": len(orders.keys() - set(staff.acknowledged)),
+        "Payments lost or doubled": by_phone - len(paid) + paid.total() - len(paid),
+        "Incoming emails lost or doubled": sum(heard[r] != 1 for r in staff.acknowledged),
         "Cards given twice": cards.total() - len(cards),
         "Shipments or repairs stored twice": shipments
         - len(builds)
@@ -62,6 +80,13 @@ def audit(stack: Stack, staff: SimulatedStaff) -> Audit:
         ),
     }
     return Audit(figures, breaches)
+
+
+def _emails_heard(stack: Stack, sent: int) -> Counter[str]:
+    """By order. The mailbox is read only twice a minute."""
+    with suppress(TimeoutError):
+        wait_for(lambda: sum(n for _, n in stack.sql(_HEARD)) >= sent, "the mailbox to be read")
+    return Counter(dict(stack.sql(_HEARD)))
 
 
 def _builds(stack: Stack) -> list[dict[str, object]]:

@@ -14,6 +14,7 @@ from urllib.parse import urldefrag
 import psycopg
 import requests
 
+from harness.dovecot import Dovecot
 from harness.fake_shopify import FakeShopify
 from harness.fakes import FakeMail, FakeTwilio
 from harness.processes import Deployment
@@ -37,9 +38,14 @@ class Stack:
             running.enter_context(FakeTwilio()),
             running.enter_context(FakeMail()),
         )
+        self.dovecot = running.enter_context(Dovecot())
         self.database = self.postgres.new_database()
         settings = {"DATABASE_URL": self.database, "REDIS_URL": self.redis.url}
-        settings |= {"EMAIL_URL": self.mail.url, **self.twilio.settings}
+        settings |= {
+            "EMAIL_URL": self.mail.url,
+            "IMAP_URL": self.dovecot.url,
+            **self.twilio.settings,
+        }
         self.shopify = running.enter_context(FakeShopify())
         settings |= {"SHOPIFY_WEBHOOK_SECRET": WEBHOOK_SECRET, **self.shopify.settings}
         self.shop = running.enter_context(Deployment(folder, settings))
@@ -55,6 +61,7 @@ class Stack:
         self.start_web()
         always = {"quiet_from": "00:00", "quiet_until": "00:00"}
         self.api.call("PATCH", "workshop/", {"builders": 20, "benches": 20, **always})
+        self.api.call("PATCH", "machines/cobalt/", {"price": "4200.00"})
         for task in (self.skip_waits, self.send_status_callbacks):
             threading.Thread(target=self._repeat, args=[task], daemon=True).start()
 

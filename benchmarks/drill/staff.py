@@ -3,13 +3,14 @@
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import psycopg
 import requests
 
 from benchmarks.drill.stack import Stack
-from harness.samples import order_body
+from harness.samples import email_from, order_body
 from harness.servers import wait_for
 
 TIMEOUT_SECONDS = 180
@@ -42,10 +43,18 @@ class SimulatedStaff:
             self.work.pop().result()
 
     def _take_to_dispatch(self, n: int) -> None:
-        """Of every ten machines, one is collected and another comes back for a repair."""
+        """Each buyer writes once, and pays a deposit by phone.
+
+        Of every ten machines, one is collected and another comes back for a repair.
+        """
         self._send("POST", "gpus/", {"serial": f"DRILL-{n:04}"})
         order = self._web_order(n) if n in self.from_web_shop else self._phone_order(n)
         self.acknowledged.append(order["reference"])
+        if n not in self.from_web_shop:
+            path = f"orders/{order['reference']}/payments/"
+            self._send("POST", path, {"amount": "1000"}, Idempotency_Key=f"{n}").raise_for_status()
+        email = email_from(f"buyer{n}@example.com", "Thank you")
+        self.stack.dovecot.deliver(email.as_bytes(), datetime.now(UTC))
         self._see_off(build := order["items"][0]["build"], n, is_collection=self._collects(n))
         if n % 10 == 7:
             self._see_off(self._repair(build), n + 1000)

@@ -22,7 +22,7 @@ from orders.pricing import NOTHING, Totals
 from orders.totals import ROUNDING
 from workshop.calendar import local_date, written
 from workshop.downloads import attachment
-from workshop.errors import Invalid
+from workshop.errors import Invalid, Refused
 from workshop.models import Workshop
 from workshop.money import percent, pounds
 
@@ -114,11 +114,21 @@ def goods_gone(order: Order) -> str:
     return ", ".join(f"{count} x {name}" for name, count in (+counts).items())
 
 
+def last_number(kind: str, shop: Workshop) -> int:
+    here = Document.objects.filter(kind=kind).aggregate(last=Max("sequence", default=0))["last"]
+    return int(max(here, shop.numbers_used.get(kind, 0)))
+
+
 def _numbered(
     order: Order, kind: str, entries: Sequence[Entry], rate: Decimal, shop: Workshop, today: date
 ) -> Document:
     """The number is the next only while the lock is held."""
-    last = Document.objects.filter(kind=kind).aggregate(last=Max("sequence"))["last"]
+    if shop.numbers_in_doubt_since and kind != Kind.PRO_FORMA:
+        raise Refused(
+            "The shop has been restored from a backup, so the owner must first say which invoice "
+            "and credit note numbers were used after it. That is on their Today page."
+        )
+    last = last_number(kind, shop)
     first = shop.first_invoice_number if kind == Kind.INVOICE else 1
     sequence, totals = last + 1 if last else first, total_of(entries)
     return Document(

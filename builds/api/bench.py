@@ -12,10 +12,10 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from builds import keys, serializers
 from builds.evidence.report import MAX_BODY_BYTES, parse_identity, parse_report
+from cobaltshop.api.idempotency import ShopView
 from cobaltshop.workflows import bench
 
 
@@ -41,10 +41,11 @@ class BenchKeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped
         return {"type": "http", "scheme": "bearer", "description": "From the bench ticket."}
 
 
-class FromTheBench(APIView):
+class FromTheBench(ShopView):
     authentication_classes = [BenchKey]
     permission_classes = [AllowAny]
     body_limit = MAX_BODY_BYTES
+    repeats_safely = True
 
     @property
     def build_id(self) -> int:

@@ -120,9 +120,9 @@ def _is_erased(record: Model | str) -> bool:
     if isinstance(record, StressTest):
         return _is_erased(record.build)
     if isinstance(record, Build):
-        return not record.is_open and record.order.is_erased
+        return not record.is_open and records.is_frozen(record.order)
     order = record.order if isinstance(record, OrderItem | Return) else record
-    return isinstance(order, Order) and order.is_erased
+    return isinstance(order, Order) and records.is_frozen(order)
 
 
 def _button(label: str, tone: str, url: str, version: int | None, form: str) -> SafeString:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from django.conf import settings
+from django.db.models import Exists
 
 from cobaltshop.admin import links
 from orders.models import Webhook
-from workshop.models import Role, User
+from workshop.connections import Connections
+from workshop.models import Role, User, Workshop
 
 
 class Tab(NamedTuple):
@@ -25,8 +26,9 @@ class Tab(NamedTuple):
 
 
 def _has_web_shop() -> bool:
-    is_set_up = settings.SHOPIFY_WEBHOOK_SECRET or settings.WOOCOMMERCE_WEBHOOK_SECRET
-    return bool(is_set_up) or Webhook.objects.exists()
+    shop = Workshop.objects.annotate(has_heard=Exists(Webhook.objects.all())).only("sealed").get()
+    secrets = (Connections(shop)[f"{source.name}_WEBHOOK_SECRET"] for source in Webhook.Source)
+    return shop.has_heard or any(secrets)
 
 
 SALES, BUILDER, OWNER = Role.SALES, Role.BUILDER, Role.OWNER
@@ -67,6 +69,8 @@ MENU = {
         Tab("Shop", "settings", OWNER),
         Tab("Range", "range", OWNER),
         Tab("Staff", "staff", OWNER, ("workshop_user_changelist",)),
+        Tab("Connections", "connections", OWNER),
+        Tab("Backups", "backups", OWNER),
         Tab("Sent messages", "notifications_message_changelist", SALES, ("previews",)),
         Tab("Sizing", "sizing", SALES),
         Tab("Import", "import"),

@@ -1,7 +1,13 @@
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
 
+_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location="header",
+    description="Sent again with the same body, it gets the first answer; with another, 409.",
+)
 _DETAIL = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
 _REFUSALS = {
     "400": ("Bad input. Each key is the dotted path of a field, or `detail`.", {"type": "object"}),
@@ -17,7 +23,7 @@ _REFUSALS = {
 
 
 class ShopSchema(AutoSchema):
-    """Adds the refusals that every route shares."""
+    """Adds the header and the refusals that every route shares."""
 
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
         operation = super().get_operation(*args, **kwargs)
@@ -28,6 +34,9 @@ class ShopSchema(AutoSchema):
                 if self._can_reply(code)
             }
         return operation
+
+    def get_override_parameters(self) -> list[Any]:
+        return [_KEY] * (self.method == "POST")
 
     def _can_reply(self, code: str) -> bool:
         if code in ("409", "413", "415"):

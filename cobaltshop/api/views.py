@@ -16,6 +16,7 @@ from rest_framework.viewsets import GenericViewSet
 
 from cobaltshop.api.bodies import body_of
 from cobaltshop.api.fields import Strict
+from cobaltshop.api.idempotency import ShopView
 from cobaltshop.api.parsers import BODY_LIMIT
 from cobaltshop.api.permissions import VisitorThrottle
 from workshop.acts import Act
@@ -38,7 +39,7 @@ def act_of(request: Request, version: int | None = None) -> Act:
     return Act(request.user.get_username(), timezone.now(), version)
 
 
-class Resource(GenericViewSet[Any]):
+class Resource(ShopView, GenericViewSet[Any]):
     reads: Role | None = Role.OWNER
     writes: Role | None = Role.OWNER
     body_limit = BODY_LIMIT
@@ -109,6 +110,7 @@ class Download(APIView):
         return dict(given.validated_data)
 
 
-class Public(APIView):
+class Public(ShopView):
+    repeats_safely = True
     permission_classes = [AllowAny]
     throttle_classes = [VisitorThrottle]

@@ -13,9 +13,9 @@ import json
 import os
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from io import BufferedWriter
@@ -42,6 +42,10 @@ _TABLE_PREFIX = b'{"table":'
 class Header:
     taken_at: datetime
     migrations: frozenset[str]
+    # Only a backup that is about to be encrypted has these. They are the settings that the owner
+    # entered, for a shop with another secret key, and the files that are kept beside it.
+    connections: Mapping[str, str] = field(default_factory=dict)
+    files: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Table:
 
 def write(path: Path, header: Header, tables: Iterable[Table]) -> None:
     digest = hashlib.sha256()
-    with _atomic_write(path) as file, BufferedWriter(gzip.GzipFile("", "wb", 6, file)) as packed:
+    with atomic_write(path) as file, BufferedWriter(gzip.GzipFile("", "wb", 6, file)) as packed:
         for line in map(_line, _records(header, tables)):
             digest.update(line)
             packed.write(line)
@@ -89,7 +93,8 @@ def verify(path: Path) -> Header:
 
 
 def _header(first: dict[str, Any]) -> Header:
-    return Header(datetime.fromisoformat(first["taken_at"]), frozenset(first["migrations"]))
+    taken_at, migrations = datetime.fromisoformat(first["taken_at"]), frozenset(first["migrations"])
+    return Header(taken_at, migrations, first.get("connections", {}), first.get("files", ()))
 
 
 def read(path: Path) -> Iterator[Table]:
@@ -127,6 +132,8 @@ def _records(header: Header, tables: Iterable[Table]) -> Iterator[object]:
         "version": VERSION,
         "taken_at": header.taken_at,
         "migrations": migrations,
+        **({"connections": dict(header.connections)} if header.connections else {}),
+        **({"files": header.files} if header.files else {}),
     }
     for table in tables:
         yield {"table": table.label, "columns": table.columns}
@@ -155,7 +162,7 @@ def _line(record: object) -> bytes:
 
 
 @contextmanager
-def _atomic_write(path: Path) -> Iterator[IO[bytes]]:
+def atomic_write(path: Path) -> Iterator[IO[bytes]]:
     """The file is readable by its owner alone, and takes its name only once it is on the disk."""
     handle, temp_path = tempfile.mkstemp(TEMP_SUFFIX, ".", path.parent)
     try:
@@ -166,3 +173,19 @@ def _atomic_write(path: Path) -> Iterator[IO[bytes]]:
         Path(temp_path).replace(path)
     finally:
         Path(temp_path).unlink(missing_ok=True)
+
+
+@contextmanager
+def file_errors_as_invalid(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Invalid({str(path): f"{error.strerror}."}) from None
+
+
+@contextmanager
+def scratch(folder: Path) -> Iterator[Path]:
+    """A private folder for a backup that is not yet encrypted, or no longer is."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    with tempfile.TemporaryDirectory(TEMP_SUFFIX, ".", folder) as name:
+        yield Path(name)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
+from django.apps import apps
 from django.apps.registry import Apps
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
@@ -10,6 +11,8 @@ from django.db import connection, transaction
 from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
+
+from workshop.models import Workshop
 
 
 def applied_migrations() -> frozenset[str]:
@@ -35,11 +38,20 @@ def atomic_schema_change() -> Iterator[None]:
         yield
 
 
+def lock_shop() -> None:
+    """Takes the shop's lock, whichever columns its row has at present."""
+    list(Workshop.objects.select_for_update().values_list("pk"))
+
+
 def rebuild(migrations: frozenset[str]) -> Apps:
     """Drops the shop's tables, and makes them again as they stood after these migrations."""
-    tables = connection.introspection.django_table_names(only_existing=True)
+    # An upgrade that was cut short may have left tables that today's models do not have.
+    ours = tuple(f"{app.label}_" for app in apps.get_app_configs())
+    known = connection.introspection.django_table_names()
+    known += [MigrationRecorder.Migration._meta.db_table]
+    tables = [t for t in connection.introspection.table_names() if t in known or t.startswith(ours)]
     with connection.schema_editor() as editor:
-        for table in [*tables, MigrationRecorder.Migration._meta.db_table]:
+        for table in tables:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
     return _migrate(migrations)
 
@@ -52,15 +64,15 @@ def migrate_forward() -> None:
 
 
 def _migrate(migrations: frozenset[str] | None) -> Apps:
-    executor = MigrationExecutor(connection, _between_migrations)
+    executor = MigrationExecutor(connection, between_migrations)
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
     wanted = [entry for entry in plan if migrations is None or _is_among(entry[0], migrations)]
     return executor.migrate([], plan=wanted).apps
 
 
-def _between_migrations(action: str, *details: object) -> None:
+def between_migrations(action: str, *details: object) -> None:
     # PostgreSQL will not alter a table while checks on its new rows wait for the commit.
-    if action == "apply_success" and connection.vendor == "postgresql":
+    if action in ("apply_success", "unapply_success") and connection.vendor == "postgresql":
         connection.check_constraints()
 
 

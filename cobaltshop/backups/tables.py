@@ -40,11 +40,21 @@ def snapshot() -> Iterator[None]:
                 cursor.execute("ROLLBACK")
 
 
-def dump(apps: Apps) -> Iterator[Table]:
+def dump(apps: Apps, leaving_out: str = "") -> Iterator[Table]:
     for label, model in models_with_tables(apps).items():
+        if label == leaving_out:
+            continue
         columns = list(_fields(model))
         rows = model._base_manager.order_by("pk").values_list(*columns)
         yield Table(label, columns, rows.iterator(_batch_size(model)))
+
+
+def dump_as_found() -> Iterator[Table]:
+    """For tables that match no release. It cannot be restored, but nothing in them is lost."""
+    for name in connection.introspection.table_names():
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(name)}")
+            yield Table(name, [each[0] for each in cursor.description], iter(cursor.fetchone, None))
 
 
 def load(apps: Apps, tables: Iterable[Table]) -> None:

@@ -10,7 +10,7 @@ atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 
 _REAL = (
     *("DATABASE_", "REDIS_", "SECRET_", "PUBLIC_", "PROXY_"),
-    *("EMAIL_", "TWILIO_", "SHOPIFY_", "WOOCOMMERCE_"),
+    *("EMAIL_", "TWILIO_", "SHOPIFY_", "WOOCOMMERCE_", "IMAP_", "BACKUP_", "AWS_"),
 )
 for _name in [name for name in os.environ if name.startswith(_REAL)]:
     del os.environ[_name]

@@ -8,7 +8,6 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from cobaltshop.management.file_locks import file_lock
-from orders.models import Order
 from workshop.acts import Act
 from workshop.errors import Invalid, Refused
 
@@ -44,8 +43,7 @@ def is_migrated() -> bool:
 
 
 def migrate_if_needed() -> None:
-    # An upgrade may have been stopped between its last migration and filling in the summaries.
-    if not is_migrated() or Order.objects.filter(machines=None).exists():
+    if not is_migrated():
         with _migration_lock():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 

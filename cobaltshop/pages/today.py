@@ -15,9 +15,11 @@ from notifications.models import Message
 from notifications.queries.conversations import mailbox_problem
 from notifications.timing import STUCK_AFTER
 from workshop.calendar import spoken
+from workshop.connections import Connections
 from workshop.declarations.panel import Day, Panel, Rows, Section, Shown
 from workshop.models import SweepRun, Workshop
 from workshop.prepared import Prepared
+from workshop.queries import backups
 
 # On a wide screen these stand to the right of the others.
 _SECOND_COLUMN = (Section.WORKSHOP, Section.SUPPLIES)
@@ -36,6 +38,7 @@ class Filled(NamedTuple):
 @site.page("", "index", None)
 def today_page(request: HttpRequest) -> HttpResponse:
     day, user = Day(Workshop.current(), timezone.now()), staff(request)
+    given = Connections(day.shop)
     filled = list(_with_rows(user.role, day))
     sections = {s: own for s in Section if (own := [f for f in filled if f.panel.section is s])}
     columns = [
@@ -47,7 +50,9 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "shop": day.shop,
         "today": day.today,
         "columns": [column for column in columns if column],
-        "mailbox": mailbox_problem() if user.sells else None,
+        "mailbox": mailbox_problem(given) if user.sells else None,
+        "copy": backups.second_copy(given, day.now) if user.owns else None,
+        "settings_are_unreadable": user.owns and given.is_unreadable,
         "room_on_disk": disk.overall(),
         "sweeps_stopped": SweepRun.objects.stopped(day.now),
         "stuck_since": day.now - longest_wait

@@ -217,3 +217,10 @@ def without_returns(builds: QuerySet[Build]) -> QuerySet[Build]:
     """Any return shows that the journey ended, unless it was a courier's and was taken back."""
     mistakes = Q(kind__in=Return.UNDELIVERED, cancelled_at__isnull=False)
     return builds.exclude(Exists(Return.objects.filter(build=OuterRef("pk")).exclude(mistakes)))
+
+
+def is_frozen(order: Order) -> bool:
+    """Its customer was erased. Only a restore can leave such an order with anything to finish."""
+    if not order.is_erased or order.is_open:
+        return False
+    return not Return.objects.open().filter(item__order=order).exists()

@@ -10,9 +10,10 @@ from cobaltshop import disk
 from notifications.models import Message
 from notifications.queries.conversations import mailbox_problem
 from notifications.timing import STUCK_AFTER
-from notifications.transports import mailbox
+from workshop.connections import Connections
 from workshop.models import SweepRun
 from workshop.models.upkeep import SWEEPS_STOPPED_AFTER
+from workshop.queries import backups
 
 
 @never_cache
@@ -20,15 +21,19 @@ def healthz(request: HttpRequest) -> JsonResponse:
     """503 only without the database, since the shop takes orders through anything else."""
     now, broker, room = timezone.now(), _broker(), disk.overall()
     database = "full" if disk.database() == "full" else "ok"
-    mail = "ok" if mailbox.is_set_up() else "not_used"
+    mail = copy = "unknown"
     try:
-        mail = "down" if mailbox_problem() else mail
+        given = Connections()
+        mail = "down" if mailbox_problem(given) else "ok" if given["IMAP_URL"] else "not_used"
+        copy = backups.second_copy(given, now).state
         age, wait = SweepRun.objects.age(now), Message.objects.longest_wait(now)
     except Error:
         age, wait, database = None, None, "full" if database == "full" else "down"
     outbox = "stuck" if wait and wait > STUCK_AFTER else "ok"
     stopped = age is None or age > SWEEPS_STOPPED_AFTER
-    is_well = not stopped and "down" not in (broker, mail) and room == outbox == "ok"
+    is_well = (
+        not stopped and "down" not in (broker, mail) and copy != "old" and room == outbox == "ok"
+    )
     report = {
         "status": "down" if database != "ok" else "ok" if is_well else "degraded",
         "database": database,
@@ -36,6 +41,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
         "disk": room,
         "outbox": outbox,
         "mailbox": mail,
+        "backup": copy,
         "last_sweep_age_seconds": _seconds(age),
         "oldest_unsent_age_seconds": _seconds(wait),
     }

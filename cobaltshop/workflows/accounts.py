@@ -52,9 +52,11 @@ def turn_off_two_factor(user_id: int, act: Act) -> None:
 
 
 @use_case_without_replan
-def reset_two_factor(user_id: int, act: Act) -> None:
+def reset_two_factor(user_id: int, act: Act, *, gave_password: bool = False) -> None:
     """For a lost phone, which may still be signed in."""
     user = User.objects.get(pk=user_id)
+    if user.username == act.by and not gave_password:
+        raise Refused("Resetting your own needs your password. Use your own row's button.")
     sign_ins.remove_two_factor(user)
     sign_ins.sign_out([user])
     _record(act, f"{user}'s two-factor sign-in was reset.")

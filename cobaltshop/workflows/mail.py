@@ -5,7 +5,6 @@ from datetime import datetime
 from time import monotonic
 from typing import Any
 
-from django.conf import settings
 from django.db import Error
 
 from cobaltshop.workflows.sending import SWEEP_SECONDS, stopping
@@ -26,6 +25,7 @@ from workshop import limits
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.calendar import local_date
+from workshop.connections import Connections
 from workshop.errors import Refused
 from workshop.models import Blob
 
@@ -35,11 +35,11 @@ log = logging.getLogger(__name__)
 def read_mailbox(now: datetime) -> None:
     for waiting in Reply.objects.unread():
         _read(waiting, now)
-    if not imap.is_set_up():
+    if not (url := Connections()["IMAP_URL"]):
         return
-    mailbox, problem = replies.mailbox_called(imap.name(), local_date(now)), ""
+    mailbox, problem = replies.mailbox_called(imap.name(url), local_date(now)), ""
     try:
-        with imap.opened(settings.IMAP_URL) as folder:
+        with imap.opened(url) as folder:
             _fetch(folder, mailbox, now)
     except TransportError as error:
         problem = error.why

@@ -1,7 +1,10 @@
 """A customer's right to see what the shop holds about them, and to have it erased."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
+
+from django.db.models import QuerySet
 
 from billing import services as billing_services
 from billing.models import YEARS_KEPT, Document
@@ -11,7 +14,7 @@ from cobaltshop.workflows.use_case import use_case_without_replan
 from notifications.models import Call, Reply
 from notifications.services import erasure as message_erasure
 from notifications.services import replies
-from orders.models import Customer, Event, Webhook
+from orders.models import Customer, Event, Order, Webhook
 from orders.queries.personal_data import EnquirerData, PersonalData
 from orders.services import erasure as order_erasure
 from orders.services import event_log, files, inbox
@@ -24,6 +27,7 @@ from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.calendar import local_date
 from workshop.errors import Refused
+from workshop.models import Erasure
 
 
 @use_case_without_replan
@@ -40,6 +44,11 @@ def erase_customer(customer_id: int, act: Act) -> None:
     """Doing it again is harmless, and clears whatever staff have typed since."""
     data = PersonalData(Customer.objects.get(pk=customer_id))
     _require_settled(data)
+    _erase_customer(data, act)
+
+
+def _erase_customer(data: PersonalData, act: Act) -> None:
+    _remember(data.orders, data.webhooks)
     inbox.erase(data.webhooks)
     _erase_conversation(data, act.now)
     build_erasure.erase(data.builds)
@@ -62,6 +71,8 @@ def erase_customer(customer_id: int, act: Act) -> None:
 
 
 def _erase_conversation(data: PersonalData | EnquirerData, now: datetime) -> None:
+    _remember(data.calls.filter(reason=Call.Reason.ENQUIRY), data.replies)
+    workshop_services.blank_api_replies()
     files.erase(data.files)
     replies.erase(data.replies)
     message_erasure.erase_messages(data.messages)
@@ -120,7 +131,45 @@ def erase_sale(webhook_id: int, act: Act) -> None:
         raise Refused("This became an order. Erase its customer instead.")
     if webhooks.filter(status__in=Webhook.UNSETTLED).exists():
         raise Refused("A webhook about this order is still in the inbox. Dismiss it first.")
+    _remember(webhooks)
     inbox.erase(webhooks)
     event_log.record(
         act, None, Event.Kind.ERASED, f"What the web shop sent about {webhook} was erased."
     )
+
+
+def _keys(rows: QuerySet[Any]) -> dict[str, int]:
+    """Each row's id, by the key that stands for it in the record of erasures."""
+    made_at = {Order: "placed_at", Call: "raised_at"}.get(rows.model, "received_at")
+    kind = rows.model._meta.label_lower
+    return {Erasure.key_of(kind, pk, at): pk for pk, at in rows.values_list("pk", made_at)}
+
+
+def _remember(*erased: QuerySet[Any]) -> None:
+    workshop_services.record_erasures(key for rows in erased for key in _keys(rows))
+
+
+def erase_again(keys: Collection[str], act: Act) -> int:
+    """For a shop that was restored to before these erasures. Returns how many people it finds.
+
+    An order that was still open then stays open, for staff to say what became of it.
+    """
+    new = set(keys) - set(Erasure.objects.values_list("key", flat=True))
+
+    def among(rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows.filter(pk__in=[pk for key, pk in _keys(rows).items() if key in new])
+
+    if not new:
+        return 0
+    with locked():
+        people = list(Customer.objects.filter(orders__in=among(Order.objects.all())).distinct())
+        for customer in people:
+            _erase_customer(PersonalData(customer), act)
+        enquirers = among(Call.objects.filter(order=None).exclude(name="", phone="", email=""))
+        count = len(people) + len({(each.email, each.phone) for each in enquirers})
+        for call in enquirers:
+            _erase_conversation(EnquirerData(call), act.now)
+        replies.erase(among(Reply.objects.shown()))
+        inbox.erase(among(Webhook.objects.all()))
+        workshop_services.record_erasures(new)
+    return count

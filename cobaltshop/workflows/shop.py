@@ -58,6 +58,33 @@ def change_logo(act: Act, *, png: bytes) -> None:
 
 
 @use_case_without_replan
+def change_connection(act: Act, *, title: str, changes: Mapping[str, str]) -> None:
+    workshop_services.store_connections(locked_shop(), changes)
+    if any(name.startswith(("BACKUP_", "AWS_")) for name in changes):
+        workshop_services.update_second_place(tried_at=None)
+    event_log.record(act, None, Event.Kind.SETTINGS, f"Settings changed: {title.lower()}.")
+
+
+@use_case_without_replan
+def change_paragraphs(act: Act, *, paragraphs: Mapping[str, str]) -> None:
+    workshop_services.start_edit(shop := locked_shop(), act.version)
+    kept = {kind: words for kind, words in paragraphs.items() if words}
+    if workshop_services.apply_changes(shop, {"paragraphs": kept}):
+        event_log.record(act, None, Event.Kind.SETTINGS, "Settings changed: words in emails.")
+
+
+@use_case_without_replan
+def settle_numbers(act: Act, *, last_used: Mapping[str, int]) -> None:
+    """After a restore. The next document of each kind follows the number that is given here."""
+    changes = {"numbers_in_doubt_since": None, "numbers_used": dict(last_used)}
+    workshop_services.apply_changes(locked_shop(), changes)
+    used = ", ".join(f"{Document.Kind(kind).label.lower()} {n}" for kind, n in last_used.items())
+    event_log.record(
+        act, None, Event.Kind.SETTINGS, f"Last numbers used before the restore: {used}."
+    )
+
+
+@use_case_without_replan
 def skip_step(act: Act, *, step: str) -> None:
     """Takes a step of setting up off Today."""
     shop = locked_shop()

@@ -19,6 +19,7 @@ from cobaltshop.workflows import (
     bench,
     calls,
     checking,
+    copies,
     dispatching,
     mail,
     planning,
@@ -29,7 +30,7 @@ from cobaltshop.workflows import (
 )
 from notifications.models import Message
 from workshop import services as workshop_services
-from workshop.models import Submission, SweepRun
+from workshop.models import ApiReply, Submission, SweepRun
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ class Sweep:
 def tidy(now: datetime) -> None:
     workshop_services.delete_expired_tallies(now)
     workshop_services.delete_submissions(until=now - Submission.KEPT_FOR)
+    workshop_services.delete_api_replies(until=now - ApiReply.KEPT_FOR)
     uploads.delete_abandoned(now)
     privacy.erase_old_invoices(now)
     privacy.forget_strangers(now)
@@ -66,6 +68,7 @@ SWEEPS = {
     "messages": Sweep(sending.send_due, every_seconds=5, channels=Message.Channel.values),
     "write_backs": Sweep(write_backs.write_due, every_seconds=15),
     "backup": Sweep(backups.back_up_daily),
+    "copies": Sweep(copies.copy_if_due),
 }
 
 

@@ -1,9 +1,10 @@
 """What staff can do about a message that did not arrive, and the owner's test."""
 
+from functools import partial
 from typing import Any
 
 from cobaltshop.admin.links import page, page_of
-from cobaltshop.workflows import correspondence
+from cobaltshop.workflows import backlog, correspondence
 from notifications import rules
 from notifications.models import Message
 from workshop.declarations.action import Action, ActionSet, Button, Route
@@ -58,7 +59,21 @@ TRIAL = ActionSet[None](
             role=Role.OWNER,
             form=TestMessageForm,
             button=Button("Send a test message"),
-        )
+        ),
+        Action(
+            "send-waiting",
+            workflow=partial(backlog.settle, send=True),
+            role=Role.OWNER,
+            button=Button(
+                "Send them", tone="main", done="They are on their way.", on_record_page=False
+            ),
+        ),
+        Action(
+            "drop-waiting",
+            workflow=partial(backlog.settle, send=False),
+            role=Role.OWNER,
+            button=Button("Do not send them", done="They will not be sent.", on_record_page=False),
+        ),
     ],
     home=lambda _: page("notifications_message_changelist"),
 )

@@ -98,6 +98,8 @@ class Message(models.Model):
     WENT_NOWHERE = (Status.FAILED, Status.NOT_SENT)
 
     ALERTS = (Kind.CALL, Kind.DIGEST, Kind.BENCH)
+    # No later message says what one of these did.
+    ONE_OFFS = (Kind.WRITTEN, Kind.DOCUMENT, Kind.REFUND)
     DATE_NOTICES = (Kind.SCHEDULED, Kind.DELAYED)
     # These have nothing to say once no machine is left in the shop.
     ABOUT_THE_WAIT = (Kind.CONFIRMED, *DATE_NOTICES)
@@ -200,6 +202,14 @@ class Message(models.Model):
     @property
     def can_be_resent(self) -> bool:
         return self.went_nowhere and not (self.dealt_with or self.overtaken)
+
+    @property
+    def same_news(self) -> dict[str, object]:
+        """A filter for the messages that would all be written with this one's words today."""
+        names = ("kind", "channel", "order_id", "item_id", "shipment_id", "call_id")
+        return {
+            name: getattr(self, name) for name in ("pk",) * (self.kind in self.ONE_OFFS) + names
+        }
 
     @property
     def original(self) -> "Message":

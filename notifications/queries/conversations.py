@@ -10,6 +10,7 @@ from cobaltshop.selectors import enquirers
 from notifications.models import Call, Mailbox, Message, Reply
 from notifications.transports import mailbox
 from orders.models import Customer, Event, File, Order
+from workshop.connections import Connections
 from workshop.prepared import Given, Prepared
 
 # A thread stops here until its history is opened.
@@ -69,9 +70,7 @@ def _entry(said: Any, files: Sequence[File]) -> Entry:
     return Entry(said.at, "note", said)
 
 
-def mailbox_problem() -> Mailbox | None:
+def mailbox_problem(given: Connections) -> Mailbox | None:
     """The mailbox, if the last attempt to read it failed."""
-    is_read = mailbox.is_set_up()
-    return (
-        Mailbox.objects.filter(name=mailbox.name()).exclude(problem="").first() if is_read else None
-    )
+    failing, url = Mailbox.objects.exclude(problem=""), given["IMAP_URL"]
+    return failing.filter(name=mailbox.name(url)).first() if url else None

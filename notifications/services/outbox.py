@@ -12,6 +12,7 @@ from notifications.channels import NO_PROVIDER, Addresses
 from notifications.content import Content
 from notifications.models import Message, OptOut
 from notifications.transports import email, sms
+from workshop.connections import Connections
 from workshop.phones import is_uk_mobile
 
 Channel = Message.Channel
@@ -51,20 +52,23 @@ def post(
 def post_all(letters: Sequence[Letter], now: datetime) -> list[list[Message]]:
     """Returns each letter's copies. Posting one cause to one recipient again does nothing."""
     numbers = [each.to[Channel.SMS] for each in letters if Channel.SMS in each.to]
-    opted_out = _opted_out(numbers if sms.is_set_up() else [])
-    copies = [list(_copies(letter, opted_out, now)) for letter in letters]
+    given = Connections()
+    opted_out = _opted_out(numbers if numbers and sms.is_set_up(given) else [])
+    copies = [list(_copies(letter, opted_out, given, now)) for letter in letters]
     Message.objects.bulk_create(chain(*copies), batch_size=500, ignore_conflicts=True)
     return copies
 
 
-def _copies(letter: Letter, opted_out: Container[str], now: datetime) -> Iterator[Message]:
+def _copies(
+    letter: Letter, opted_out: Container[str], given: Connections, now: datetime
+) -> Iterator[Message]:
     for channel, recipient in letter.to.items():
         message = letter.about.copy(channel=channel, recipient=recipient)
         message.created_at, message.due_at = now, letter.goes_at or now
         if letter.content:
             write(message, letter.content, now)
-            # It is closed at once, so that a provider that is set up later finds no backlog.
-            if not letter.goes_at and (why := why_unsendable(message, opted_out)):
+            # It is closed at once, so that a provider set up later sends no backlog unasked.
+            if not letter.goes_at and (why := why_unsendable(message, opted_out, given)):
                 message.status, message.reason = Status.NOT_SENT, why
         yield message
 
@@ -98,10 +102,12 @@ def rewrite(
     return message
 
 
-def why_unsendable(message: Message, opted_out: Container[str] | None = None) -> str:
+def why_unsendable(
+    message: Message, opted_out: Container[str] | None = None, given: Connections | None = None
+) -> str:
     """Why the message cannot even be tried, or an empty string."""
     by_text = message.channel == Channel.SMS
-    if not (sms if by_text else email).is_set_up():
+    if not (sms if by_text else email).is_set_up(given):
         return NO_PROVIDER[Channel(message.channel)]
     if not message.recipient:
         return "There is no address for it."
@@ -166,6 +172,11 @@ def mark_unsent_as_failed(why: str) -> int:
 def dismiss(message: Message) -> None:
     message.dealt_with = True
     message.save(update_fields=["dealt_with"])
+
+
+def dismiss_with_earlier(message: Message) -> None:
+    earlier = Message.objects.filter(**message.same_news).filter(id__lte=message.pk)
+    earlier.filter(status=Status.NOT_SENT).update(dealt_with=True)
 
 
 def note_readdressed(message: Message) -> None:

@@ -8,21 +8,25 @@ from datetime import date
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from django.conf import settings
-
 from notifications.incoming import MOST_BYTES
 from notifications.transports.errors import FailureType, TransportError
+from workshop.connections import Connections
 
 TIMEOUT_S = 20
 
 
-def is_set_up() -> bool:
-    return bool(settings.IMAP_URL)
+def is_set_up(given: Connections | None = None) -> bool:
+    return bool((given or Connections())["IMAP_URL"])
 
 
-def name() -> str:
+def check(given: Connections) -> None:
+    with opened(given["IMAP_URL"]):
+        pass
+
+
+def name(url: str) -> str:
     """Which mailbox it is. A new password or port does not make it another."""
-    parts = urlsplit(settings.IMAP_URL)
+    parts = urlsplit(url)
     return f"{unquote(parts.username or '')} at {parts.hostname}, {_folder(parts.path)}"
 
 

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping
 from datetime import timedelta
 from ipaddress import ip_address
@@ -15,20 +16,25 @@ from urllib3.exceptions import ConnectTimeoutError
 
 from notifications.models import Message
 from notifications.transports.errors import FailureType, TransportError
+from workshop.connections import Connections
 
 # By default Twilio does not repeat a callback that we answered with an error, or too slowly.
 CALLBACK_RETRIES = "#rc=3&rp=ct,rt,5xx"
 CLOCK_SKEW = timedelta(minutes=5)
+SETTINGS = ("TWILIO_ACCOUNT_SID", "TWILIO_AUTH_TOKEN", "TWILIO_FROM")
+ACCOUNT_SID = re.compile(r"AC\w{32}")
+# A UK number, a Messaging Service or a sender name.
+SENDER = re.compile(r"\+44\d{9,10}|MG[0-9a-fA-F]{32}|(?=.*[A-Za-z])[A-Za-z0-9 &._-]{1,11}")
 
 # Twilio may change which code a cause gets, so an unlisted code falls back on the HTTP status.
 _CODES = {
     20003: (FailureType.OUR_SETTINGS, "Twilio refused the account SID or auth token"),
     21211: (FailureType.PERMANENT, "The number is not valid"),
     21408: (FailureType.OUR_SETTINGS, "The Twilio account may not text this country"),
-    21606: (FailureType.OUR_SETTINGS, "TWILIO_FROM cannot send texts"),
+    21606: (FailureType.OUR_SETTINGS, "The shop's number cannot send texts"),
     21608: (FailureType.OUR_SETTINGS, "A Twilio trial account can text only verified numbers"),
     21610: (FailureType.OPTED_OUT, "This number has opted out of texts"),
-    21612: (FailureType.OUR_SETTINGS, "TWILIO_FROM has no route to this number"),
+    21612: (FailureType.OUR_SETTINGS, "The shop's number has no route to this number"),
     21614: (FailureType.PERMANENT, "The number is not a mobile"),
     21617: (FailureType.PERMANENT, "The text is too long"),
     30003: (FailureType.TEMPORARY, "The phone was off or out of reach"),
@@ -37,8 +43,8 @@ _CODES = {
     30006: (FailureType.PERMANENT, "The number is a landline or cannot be reached"),
     30007: (FailureType.OUR_SETTINGS, "The network filtered the text as spam"),
     30008: (FailureType.TEMPORARY, "The network gave no reason"),
-    30041: (FailureType.OUR_SETTINGS, "The sender name in TWILIO_FROM must be registered"),
-    30042: (FailureType.OUR_SETTINGS, "The sender name in TWILIO_FROM is too generic"),
+    30041: (FailureType.OUR_SETTINGS, "The shop's sender name must be registered"),
+    30042: (FailureType.OUR_SETTINGS, "The shop's sender name is too generic"),
     572002: (FailureType.OUR_SETTINGS, "A Twilio trial account can text only verified numbers"),
     572006: (
         FailureType.OUR_SETTINGS,
@@ -67,19 +73,32 @@ class Report(NamedTuple):
     code: int | None
 
 
-def is_set_up() -> bool:
-    return all([settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, settings.TWILIO_FROM])
+def is_set_up(given: Connections | None = None) -> bool:
+    given = given or Connections()
+    return all(given[name] for name in SETTINGS)
+
+
+def check(given: Connections) -> None:
+    """Reads the account's newest text, and sends none. Raises TransportError."""
+    try:
+        _client(given).messages.list(limit=1)
+    except _ERRORS as error:
+        # A failed listing has its status only in the response that the error carries.
+        if getattr(error.args[-1], "status_code", getattr(error, "status", 0)) in (401, 404):
+            raise failure(20003) from None
+        raise _explained(error) from None
 
 
 def send(message: Message) -> str:
     """Returns Twilio's id for the text."""
-    service = settings.TWILIO_FROM.startswith("MG") and len(settings.TWILIO_FROM) == 34
-    options = {"messaging_service_sid" if service else "from_": settings.TWILIO_FROM}
+    sender = (given := Connections())["TWILIO_FROM"]
+    service = sender.startswith("MG") and len(sender) == 34
+    options = {"messaging_service_sid" if service else "from_": sender}
     if can_be_called_back():
         callback = f"{settings.PUBLIC_URL}{reverse('twilio_status')}?m={message.key}"
         options["status_callback"] = callback + CALLBACK_RETRIES
     try:
-        sid = _client().messages.create(to=message.recipient, body=message.body, **options).sid
+        sid = _client(given).messages.create(to=message.recipient, body=message.body, **options).sid
     except _ERRORS as error:
         raise _explained(error) from None
     if not sid:
@@ -104,7 +123,7 @@ def find(message: Message) -> list[Report]:
         # No date filter: it goes by the date sent, which a queued text does not have yet.
         return [
             Report(text.sid, text.status, text.error_code)
-            for text in _client().messages.list(to=message.recipient, limit=1000)
+            for text in _client(Connections()).messages.list(to=message.recipient, limit=1000)
             # A trial account puts words of its own in front.
             if (text.body or "").endswith(message.body)
             and (text.date_created or earliest) >= earliest
@@ -120,15 +139,15 @@ def failure(code: int | None, fallback: FailureType = FailureType.PERMANENT) -> 
 
 def is_signed(path: str, fields: Mapping[str, object], signature: str) -> bool:
     # An empty token would accept a signature that anyone can make.
-    if not settings.TWILIO_AUTH_TOKEN:
+    if not (token := Connections()["TWILIO_AUTH_TOKEN"]):
         return False
-    validator = RequestValidator(settings.TWILIO_AUTH_TOKEN)
+    validator = RequestValidator(token)
     return bool(validator.validate(settings.PUBLIC_URL + path, fields, signature))
 
 
-def _client() -> Client:
+def _client(given: Connections) -> Client:
     http = TwilioHttpClient(timeout=settings.TWILIO_TIMEOUT)
-    client = Client(settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, http_client=http)
+    client = Client(given["TWILIO_ACCOUNT_SID"], given["TWILIO_AUTH_TOKEN"], http_client=http)
     if settings.TWILIO_API_URL:
         client.api.base_url = settings.TWILIO_API_URL
         # Either would rewrite even this host.

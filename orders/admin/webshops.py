@@ -14,6 +14,7 @@ from cobaltshop.admin.site import site
 from cobaltshop.templatetags.shop import moment
 from orders.models import Extra, Machine, Sku, Webhook
 from orders.queries.webshop_orders import WebshopOrder, unknown_lines_of
+from workshop.connections import Connections
 from workshop.models import Role
 from workshop.text import sanitise
 
@@ -87,7 +88,7 @@ def skus(request: HttpRequest) -> HttpResponse:
             source.label,
             f"{settings.PUBLIC_URL}{reverse(f'{source}_hook')}/",
             name,
-            bool(getattr(settings, name)),
+            bool(Connections()[name]),
         )
         for source in Webhook.Source
         for name in [f"{source.name}_WEBHOOK_SECRET"]

@@ -1,12 +1,15 @@
+from typing import Any
+
 import django_filters as filters
 from django.db.models import QuerySet
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from billing.queries import sales
+from cobaltshop.api.idempotency import key_of
 from cobaltshop.api.views import Resource, act_of, read
 from cobaltshop.selectors import records, search
 from cobaltshop.selectors.order_reader import item_reader, order_reader
@@ -17,15 +20,8 @@ from orders.drafts import Arrival, parse_details
 from orders.models import Order
 from orders.serializers import requests, responses
 from shipping import serializers as shipping_serializers
-from workshop.errors import Invalid
 from workshop.models import Role
-from workshop.text import clean_line
 
-IDEMPOTENCY_KEY = OpenApiParameter(
-    "Idempotency-Key",
-    location="header",
-    description="Sent again with the same order, it returns the first; with another, 409.",
-)
 # Made once: setting up its nested fields takes longer than filling them in.
 _AS_JSON = responses.Order().to_representation
 
@@ -51,6 +47,11 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
     lookup_field = "reference"
     lookup_value_regex = "[A-Z0-9-]{1,20}"
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # A new order keeps its key for good, as its id at its source.
+        self.repeats_safely = self.action == "create"
+        super().initial(request, *args, **kwargs)
+
     def target(self) -> int:
         return Order.objects.values_list("pk", flat=True).get(reference=self.kwargs["reference"])
 
@@ -58,11 +59,11 @@ class Orders(ListModelMixin, RetrieveModelMixin, Resource):
         records.prefetch_checks(order := records.order(pk))
         return Response(_AS_JSON(order), status)
 
-    @extend_schema(request=requests.NewOrder, parameters=[IDEMPOTENCY_KEY])
+    @extend_schema(request=requests.NewOrder)
     def create(self, request: Request) -> Response:
         """Takes an order and assesses each machine. It joins the queue when it is confirmed."""
         draft = order_reader(needs_address=False)(request.data)
-        arrival = Arrival(draft, "api", _idempotency_key(request), draft.digest())
+        arrival = Arrival(draft, "api", key_of(request), draft.digest())
         return self.reply(placing.place_order(arrival, act_of(request)).pk, 201)
 
     @extend_schema(request=requests.Details)
@@ -100,10 +101,3 @@ class Items(RetrieveModelMixin, Resource):
     queryset = records.items()
     serializer_class = responses.Item
     action_set = ITEM
-
-
-def _idempotency_key(request: Request) -> str:
-    try:
-        return clean_line(request.headers.get("Idempotency-Key", ""), 255)
-    except ValueError as error:
-        raise Invalid({"Idempotency-Key": str(error)}) from None

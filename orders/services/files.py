@@ -1,8 +1,9 @@
 """Storing photos and files, and deleting them."""
 
+from collections.abc import Collection
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from orders.models import File, Order
 from workshop import services as workshop_services
@@ -47,3 +48,9 @@ def erase(files: QuerySet[File]) -> None:
     blobs = [digest for pair in files.values_list("content", "thumbnail") for digest in pair]
     files.delete()
     workshop_services.delete_unused_blobs(blobs)
+
+
+def forget_thumbnails(digests: Collection[str]) -> None:
+    """Each of those photos is shown whole in place of its small copy."""
+    File.objects.filter(thumbnail__in=digests).update(thumbnail=F("content"))
+    workshop_services.delete_unused_blobs(digests)

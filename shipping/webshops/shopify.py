@@ -10,7 +10,7 @@ from typing import Any
 
 from builds.carriers import COURIERS
 from shipping.webshops.lines import Unit, quantities, units_to_add
-from shipping.webshops.shopify_api import AdminApi
+from shipping.webshops.shopify_api import SCOPES, AdminApi
 from shipping.webshops.shopify_order import Order, Tracked, read_order
 from shipping.webshops.values import Fulfilment, Memory, WebshopError
 
@@ -44,6 +44,18 @@ class Shopify:
         client_secret: str = "",
     ) -> None:
         self._api = AdminApi(store_url, access_token, client_id, client_secret)
+
+    def check(self) -> None:
+        """Asks which scopes the app has, and changes nothing."""
+        found = self._api.query(
+            "query Scopes { currentAppInstallation { accessScopes { handle } } }"
+        )
+        with self._api.http.reading():
+            has = {each["handle"] for each in found["currentAppInstallation"]["accessScopes"]}
+        # A scope that may write may also read.
+        has |= {each.replace("write_", "read_") for each in has}
+        if lacks := [scope for scope in SCOPES if scope not in has]:
+            raise self._api.http.refused(f"the app needs the scopes {', '.join(lacks)}")
 
     def sync(self, wanted: Fulfilment, memory: Memory) -> None:
         order = read_order(self._api, wanted)

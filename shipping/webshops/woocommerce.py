@@ -29,6 +29,10 @@ class WooCommerce:
     def __init__(self, url: str, key: str, secret: str) -> None:
         self._api = RestApi(url, key, secret)
 
+    def check(self) -> None:
+        """Reads the latest orders, and changes nothing."""
+        self._api.get("orders", list)
+
     def sync(self, wanted: Fulfilment, memory: Memory) -> None:
         order = self._api.get(f"orders/{wanted.order_id}", dict)
         try:

@@ -46,7 +46,7 @@ def test_pages(order, owner, django_assert_max_num_queries):
 def test_placing_and_confirming(order, api, django_assert_max_num_queries):
     with django_assert_max_num_queries(16):
         reference = api.post("/api/v1/orders/", order_body()).json()["reference"]
-    with django_assert_max_num_queries(29):
+    with django_assert_max_num_queries(30):
         assert api.post(f"/api/v1/orders/{reference}/confirm/").status_code == 200
 
 

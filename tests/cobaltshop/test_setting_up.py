@@ -24,7 +24,7 @@ def left():
 def test_importing_first_finishes_only_its_own_step(shop, owner):
     assert (left(), "Take the first order" in owner.get("/admin/").text) == (list(STEPS), True)
     run_import(sheet(ADA | {"status": "Building", "serial": "SN-1"}))
-    assert left() == [step for step in STEPS if step != "order"]
+    assert left() == [step for step in STEPS if step not in ("restore", "order")]
 
 
 def test_a_step_goes_when_it_is_done(shop, owner, staff_as, mail, twilio):

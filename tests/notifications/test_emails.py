@@ -33,7 +33,7 @@ def test_an_email_has_a_text_part_and_an_html_part(shop, mail, dispatch):
         ("DATA 452", "pending", "try later"),
         ("RCPT 550", "failed", "refused this email (550)"),
         ("DATA 554", "failed", "refused this email (554)"),
-        ("MAIL 553", "failed", "DEFAULT_FROM_EMAIL"),
+        ("MAIL 553", "failed", "address that it sends from"),
         ("RCPT 530", "failed", "EMAIL_URL"),
         ("MAIL 550 5.7.30 Basic authentication", "failed", "no longer takes a password"),
         ("hang up", "sending", "went quiet"),
@@ -62,17 +62,17 @@ def test_a_server_that_always_hangs_up_gets_two_copies_at_most(email, mail, keep
 
 
 def test_an_outage_is_ridden_out(shop, email, mail, settings):
-    settings.EMAIL_PORT = free_port()
+    settings.EMAIL_URL = f"smtp://127.0.0.1:{free_port()}"
     for _ in range(6):
         shop.sweep("messages")
         shop.wait(hours=2)
-    settings.EMAIL_PORT = mail.port
+    settings.EMAIL_URL = mail.url
     shop.sweep("messages")
     assert (fresh(email).status, fresh(email).attempts, len(mail.emails)) == ("sent", 7, 1)
 
 
 def test_nothing_goes_in_the_clear_when_encryption_was_asked_for(shop, email, mail, settings):
-    settings.EMAIL_USE_TLS = True
+    settings.EMAIL_URL = mail.url.replace("smtp", "smtp+tls")
     shop.sweep("messages")
     assert (fresh(email).status, mail.emails) == ("failed", [])
     assert "encryption" in fresh(email).reason

@@ -39,7 +39,7 @@ def test_a_text_goes_once_however_many_sweeps_run(text, twilio, keep_sweeping):
         (refusal(400, 21610), "not_sent", "opted out"),
         (refusal(401, 20003), "failed", "auth token"),
         (refusal(400, 21408), "failed", "may not text this country"),
-        (refusal(400, 21606), "failed", "TWILIO_FROM"),
+        (refusal(400, 21606), "failed", "The shop's number"),
         (refusal(400, 21608), "failed", "trial account"),
         (refusal(400, 572006), "failed", "Upgrade the account"),
         ((503, "<html>"), "sending", "no clear answer"),

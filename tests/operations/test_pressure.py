@@ -3,8 +3,10 @@
 import signal
 import socket
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -19,6 +21,7 @@ from harness.samples import order_body
 from harness.servers import free_port, wait_for
 
 pytestmark = pytest.mark.slow
+EACH_SERVER = pytest.mark.parametrize("start", [Deployment.serve, Deployment.gunicorn])
 
 
 def status_of(url, **more):
@@ -27,9 +30,10 @@ def status_of(url, **more):
 
 @pytest.mark.early
 @pytest.mark.usefixtures("migrated")
-def test_uploads_that_stall_or_trickle_are_dropped_however_many_there_are(tmp_path):
+@EACH_SERVER
+def test_uploads_that_stall_or_trickle_are_dropped_however_many_there_are(tmp_path, start):
     with Deployment(tmp_path) as shop:
-        shop.serve()
+        start(shop)
         with stalls.stalled_uploads(shop.port, server.MAX_CONNECTIONS + 20):
             assert status_of(f"{shop.url}/healthz") == 200
         with socket.create_connection(("127.0.0.1", shop.port)) as trickle:
@@ -44,11 +48,12 @@ def test_uploads_that_stall_or_trickle_are_dropped_however_many_there_are(tmp_pa
 
 
 @pytest.mark.usefixtures("migrated")
-def test_clients_that_never_read_their_replies_hold_no_thread(tmp_path):
+@EACH_SERVER
+def test_clients_that_never_read_their_replies_hold_no_thread(tmp_path, start):
     path = b"/static/drf_spectacular_sidecar/swagger-ui-dist/swagger-ui.css"
     ask = b"GET " + path + b" HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"
     with Deployment(tmp_path) as shop, ExitStack() as stack:
-        shop.serve()
+        start(shop)
         for _ in range(8):
             deaf = stack.enter_context(socket.create_connection(("127.0.0.1", shop.port)))
             deaf.sendall(ask * 110)
@@ -66,11 +71,12 @@ def test_a_download_is_given_longer_than_an_upload(unsent, being_served, silent_
 
 
 @pytest.mark.usefixtures("migrated")
-def test_customers_are_answered_while_every_change_waits_for_the_database(tmp_path):
+@EACH_SERVER
+def test_customers_are_answered_while_every_change_waits_for_the_database(tmp_path, start):
     with Deployment(tmp_path) as shop, ThreadPoolExecutor(30) as pool:
-        shop.serve()
+        start(shop)
         api = shop.api()
-        link = api.post("orders/", order_body())["tracking_url"]
+        link = shop.url + urlsplit(api.post("orders/", order_body())["tracking_url"]).path
         with closing(sqlite3.connect(tmp_path / "data/shop.sqlite3", timeout=30)) as importer:
             importer.execute("BEGIN IMMEDIATE")
             waiting = [pool.submit(api.post, "orders/", order_body(n=n)) for n in range(30)]
@@ -143,3 +149,36 @@ def test_a_full_disk_is_warned_of_and_named_and_loses_nothing(tmp_path):
     if not full_disk.can_make_a_disk():
         pytest.skip("This computer does not allow `unshare --user`")
     assert full_disk.drill(tmp_path).broken == {}
+
+
+@pytest.mark.usefixtures("migrated")
+@EACH_SERVER
+def test_a_request_past_the_limit_is_refused_before_it_is_sent(tmp_path, start):
+    with Deployment(tmp_path) as shop:
+        start(shop)
+        with socket.create_connection(("127.0.0.1", shop.port), timeout=10) as upload:
+            upload.sendall(b"POST /admin/ HTTP/1.1\r\nHost: x\r\nContent-Length: 99000000\r\n\r\n")
+            assert b" 413 " in upload.recv(1000)
+
+
+@pytest.mark.usefixtures("migrated")
+def test_a_graceful_restart_of_gunicorn_drops_no_request(tmp_path):
+    def keep_asking():
+        statuses = []
+        while not done.is_set():
+            statuses.append(status_of(f"{shop.url}/healthz"))
+        return statuses
+
+    done = threading.Event()
+    with Deployment(tmp_path) as shop, ThreadPoolExecutor(8) as pool:
+        shop.gunicorn()
+        visitors = [pool.submit(keep_asking) for _ in range(8)]
+        try:
+            for restarts in range(1, 5):
+                shop.processes["web"].send_signal(signal.SIGHUP)
+                wait_for(
+                    lambda n=restarts: shop.output("web").count("Worker exiting") >= 2 * n, "it"
+                )
+        finally:
+            done.set()
+        assert {status for each in visitors for status in each.result()} == {200}

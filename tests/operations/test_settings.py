@@ -22,7 +22,7 @@ def test_a_well_set_up_shop_gets_no_warning(tmp_path):
     assert "no issues" in done.stdout
 
 
-def test_a_new_shop_is_told_of_each_setting_that_it_lacks():
+def test_a_new_shop_is_told_of_each_setting_that_it_lacks(db):
     warnings = run_checks(include_deployment_checks=True)
     assert {w.msg.split()[0] for w in warnings if w.id.startswith("cobaltshop")} == set(
         VALID_SETTINGS
@@ -35,7 +35,7 @@ def test_a_new_shop_is_told_of_each_setting_that_it_lacks():
         ("SECRET_KEY", {"SECRET_KEY": "secret"}),
         ("PUBLIC_URL is not https", {"PUBLIC_URL_IS_SET": True}),
         ("PROXY_COUNT", {"PUBLIC_URL_IS_SET": True, "PUBLIC_URL": "https://example.com"}),
-        ("EMAIL_URL is not encrypted", {"EMAIL_URL": "set", "EMAIL_HOST": "smtp.example.com"}),
+        ("EMAIL_URL is not encrypted", {"EMAIL_URL": "smtp://smtp.example.com"}),
         ("TWILIO_ACCOUNT_SID should", {"TWILIO_ACCOUNT_SID": "SK123"}),
         ("TWILIO_FROM should", {"TWILIO_FROM": "07700 900123"}),
         ("TWILIO_FROM should", {"TWILIO_FROM": "CobaltWorkstations"}),
@@ -46,7 +46,7 @@ def test_a_new_shop_is_told_of_each_setting_that_it_lacks():
         ("TRACKING_URL_ROYAL_MAIL", {"TRACKING_URLS": {"royal-mail": "https://example.com"}}),
     ],
 )
-def test_an_unsafe_setting_is_named(settings, name, changes):
+def test_an_unsafe_setting_is_named(db, settings, name, changes):
     def named():
         return any(name in warning.msg for warning in run_checks(include_deployment_checks=True))
 

@@ -5,7 +5,6 @@ import ssl
 import subprocess
 import sys
 
-import environ
 import pytest
 import requests
 import trustme
@@ -61,8 +60,6 @@ def send_through(shop, settings, authority, monkeypatch):
     def send(mail, scheme, password="pass%2Fword"):
         monkeypatch.setenv("SSL_CERT_FILE", authority.file)
         settings.EMAIL_URL = f"{scheme}://shop%40example.com:{password}@127.0.0.1:{mail.port}"
-        for name, value in environ.Env.email_url_config(settings.EMAIL_URL).items():
-            setattr(settings, name, value)
         order = shop.order()
         shop.send()
         return order.messages.get(channel="email")

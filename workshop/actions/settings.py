@@ -6,14 +6,19 @@ from django import forms
 from django.utils import timezone
 from knox.models import AuthToken
 
+from billing.models import Document
+from billing.queries import documents
 from builds.models import PassMarks
 from builds.planning.margins import Basis
 from cobaltshop.admin.links import page
+from cobaltshop.templatetags.shop import moment
 from cobaltshop.workflows import shop
+from notifications.models import Message
 from sizing.actions import BasisForm
 from workshop.declarations.action import Action, ActionSet, Button
 from workshop.declarations.action_forms import ActionForm, EditForm, editable
 from workshop.errors import Invalid
+from workshop.forms import TextArea
 from workshop.models import Role, TimeOff, Workshop
 from workshop.phones import format_phone
 from workshop.queries import set_up
@@ -102,6 +107,43 @@ class SignInForm(EditForm):
     names = ["require_two_factor"]
 
 
+class ParagraphsForm(ActionForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for kind in (each for each in Message.Kind if Message(kind=each).is_for_customer):
+            self.fields[kind.value] = TextArea(kind.label, limit=1000, required=False)
+
+    def starting_values(self, shop: Workshop) -> dict[str, Any]:
+        return dict(shop.paragraphs)
+
+    def arguments(self) -> dict[str, Any]:
+        return {"paragraphs": self.cleaned_data}
+
+
+class NumbersForm(ActionForm):
+    def __init__(self, *args: Any, record: Workshop, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        for kind in (Document.Kind.INVOICE, Document.Kind.CREDIT_NOTE):
+            known = documents.last_number(kind, record)
+            self.fields[kind.value] = forms.IntegerField(
+                label=f"The last {kind.label.lower()} number that was given out",
+                help_text=f"Just the digits, or 0 for none. The shop knows of {known}.",
+                min_value=known,
+                max_value=999_999_999,
+            )
+
+    def arguments(self) -> dict[str, Any]:
+        return {"last_used": self.cleaned_data}
+
+
+def _about_numbers(shop: Workshop) -> str:
+    return (
+        f"The shop was restored to {moment(shop.numbers_in_doubt_since)}. Anything that was issued "
+        "after that is not here, and its number must not be used twice. Look in your sent mail, or "
+        "your accounts. If in doubt, give a higher number: a gap that you can explain does no harm."
+    )
+
+
 class PassMarksForm(EditForm):
     model = PassMarks
     names = editable(PassMarks)
@@ -161,6 +203,25 @@ SETTINGS = ActionSet[Workshop](
             "Change invoices and payment",
             InvoicingForm,
             "Invoices that have been issued stay as they were.",
+        ),
+        Action(
+            "paragraphs",
+            workflow=lambda _, act, **given: shop.change_paragraphs(act, **given),
+            role=Role.OWNER,
+            form=ParagraphsForm,
+            button=Button(
+                "Add your own words",
+                about="Each ends that kind of email. Texts have no room.",
+                submit_label="Save",
+            ),
+        ),
+        Action(
+            "numbers",
+            workflow=lambda _, act, **given: shop.settle_numbers(act, **given),
+            role=Role.OWNER,
+            allowed=lambda shop: shop.numbers_in_doubt_since,
+            form=NumbersForm,
+            button=Button("Say which numbers were used", about=_about_numbers, submit_label="Save"),
         ),
         Action(
             "logo",

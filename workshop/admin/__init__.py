@@ -1,6 +1,8 @@
 """The staff's pages. Importing them adds them to the site."""
 
 from workshop.admin import (
+    backups,
+    connections,
     half_signed_in,
     own_account,
     passwords,
@@ -11,6 +13,8 @@ from workshop.admin import (
 )
 
 __all__ = [
+    "backups",
+    "connections",
     "half_signed_in",
     "own_account",
     "passwords",

@@ -10,7 +10,7 @@ from cobaltshop.workflows import accounts
 from workshop.admin.account_forms import EmailForm, PasswordAgainForm
 from workshop.admin.two_factor import show_recovery_codes
 from workshop.errors import Refused
-from workshop.models import Workshop
+from workshop.models import Role, Workshop
 from workshop.queries import sign_ins
 
 
@@ -59,7 +59,18 @@ def turn_off(request: HttpRequest) -> HttpResponse:
     return redirect("admin:account")
 
 
+@site.page("account/reset-two-factor/", "reset_own_two_factor", Role.OWNER)
+def reset_two_factor(request: HttpRequest) -> HttpResponse:
+    if not (form := PasswordAgainForm(request)).is_valid():
+        about = "You are signed out everywhere, and your app and recovery codes stop working."
+        return _ask(request, form, "Reset two-factor", about)
+    accounts.reset_two_factor(staff(request).pk, act_of(request), gave_password=True)
+    return redirect("admin:index")
+
+
 def _ask(
     request: HttpRequest, form: PasswordAgainForm, title: str, about: str = ""
 ) -> HttpResponse:
-    return site.show(request, "workshop/accounts/account_form.html", title, form=form, about=about)
+    return site.show(
+        request, "workshop/form.html", title, form=form, about=about, back=page("account")
+    )

@@ -1,11 +1,16 @@
 """The Settings pages."""
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.views.decorators.debug import sensitive_post_parameters
 from knox.models import AuthToken
 
-from cobaltshop.admin.site import site
-from notifications.transports import email, sms
+from cobaltshop.admin.links import page
+from cobaltshop.admin.site import act_of, site
+from cobaltshop.workflows.shop import issue_token
+from workshop.admin.account_forms import PasswordAgainForm
+from workshop.errors import Refused
 from workshop.models import Logo, Role, TimeOff, User, Workshop
 from workshop.queries import sign_ins
 
@@ -20,7 +25,6 @@ def shop_page(request: HttpRequest) -> HttpResponse:
         "time_off": TimeOff.objects.filter(last_date__gte=today).reverse(),
         "past_time_off": TimeOff.objects.filter(last_date__lt=today),
         "has_logo": Logo.objects.exclude(png=b"").exists(),
-        "providers": {"Email": email.is_set_up(), "SMS": sms.is_set_up()},
     }
     return site.show(request, "workshop/settings.html", "Shop settings", **shown)
 
@@ -45,4 +49,36 @@ def advanced_page(request: HttpRequest) -> HttpResponse:
     tokens = AuthToken.objects.select_related("user").order_by("created")
     return site.show(
         request, "workshop/advanced.html", "Advanced", shop=Workshop.current(), tokens=tokens
+    )
+
+
+class TokenForm(PasswordAgainForm):
+    name = forms.SlugField(
+        label="What will use it?",
+        max_length=40,
+        help_text="One word for the history, such as till.",
+    )
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.SALES)
+    field_order = ["name", "role"]
+
+    def clean_name(self) -> str:
+        name = str(self.cleaned_data["name"])
+        if any(user.has_usable_password() for user in User.objects.filter(username=name)):
+            raise forms.ValidationError("That is a member of staff. Give the program its own name.")
+        return name
+
+
+@site.page("settings/advanced/token/", "new_token", Role.OWNER)
+@sensitive_post_parameters()
+def new_token(request: HttpRequest) -> HttpResponse:
+    if (form := TokenForm(request)).is_valid():
+        typed = form.cleaned_data
+        try:
+            token = issue_token(typed["name"], Role(typed["role"]), act_of(request))
+        except Refused as error:
+            form.add_error("name", str(error))
+        else:
+            return site.show(request, "workshop/new_token.html", "Your new token", token=token)
+    return site.show(
+        request, "workshop/form.html", "Make a token", form=form, back=page("advanced")
     )

@@ -55,8 +55,11 @@ class StaffAdmin(UserAdmin[User]):
         return False
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
-        """An owner cannot demote themselves, so the shop always has one."""
-        return ["role", "is_active"] if obj == request.user else []
+        """An owner cannot demote themselves, so the shop always has one.
+
+        Their own address can reset their password, so it is changed under Account, which asks.
+        """
+        return ["email", "role", "is_active"] if obj == request.user else []
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name in _HELP:
@@ -66,6 +69,12 @@ class StaffAdmin(UserAdmin[User]):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         require(request, Role.OWNER)
         return redirect("admin:staff")
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
+        """One's own is changed on the page that asks for the present one."""
+        if self.get_object(request, id) == request.user:
+            return redirect("admin:password_change")
+        return super().user_change_password(request, id, form_url)
 
     def response_add(
         self, request: HttpRequest, obj: User, *args: Any, **kwargs: Any

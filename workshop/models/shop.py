@@ -189,6 +189,14 @@ class Workshop(Versioned):
         validators=[MaxLengthValidator(4000)],
         help_text="In the confirmation of any order that names no organisation, and on its page.",
     )
+    # The owner's own paragraph for each kind of email.
+    paragraphs = models.JSONField(default=dict, blank=True, editable=False)
+    # What the owner has entered under Connections, encrypted. See `workshop.connections`.
+    sealed = models.TextField(blank=True, editable=False)
+    # When a restored backup was taken, until the owner says which numbers were used since.
+    numbers_in_doubt_since = models.DateTimeField(null=True, blank=True, editable=False)
+    # The last number of each kind of document that was given out and is not in the shop.
+    numbers_used = models.JSONField(default=dict, blank=True, editable=False)
 
     class Meta:
         verbose_name = verbose_name_plural = "shop settings"

@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 
 from django.db import models
+from rest_framework.utils.encoders import JSONEncoder
 
 SWEEPS_STOPPED_AFTER = timedelta(minutes=5)
 
@@ -8,7 +9,9 @@ SWEEPS_STOPPED_AFTER = timedelta(minutes=5)
 class SweepRunQuerySet(models.QuerySet["SweepRun"]):
     def age(self, now: datetime) -> timedelta | None:
         """How long since the most neglected sweep last finished; None if none ever has."""
-        oldest: datetime | None = self.aggregate(at=models.Min("finished_at"))["at"]
+        # Copying waits on another computer, and `SecondPlace` says how it is doing.
+        ours = self.exclude(name="copies")
+        oldest: datetime | None = ours.aggregate(at=models.Min("finished_at"))["at"]
         return None if oldest is None else now - oldest
 
     def stopped(self, now: datetime) -> bool:
@@ -48,6 +51,22 @@ class Submission(models.Model):
     at = models.DateTimeField(db_index=True)
     warning = models.TextField(blank=True)
     next_page = models.TextField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class ApiReply(models.Model):
+    """The answer to a request that had an Idempotency-Key, in case it is sent again."""
+
+    KEPT_FOR = timedelta(days=30)
+
+    # These are hashes: of the caller, the route and the key, and of the request's body.
+    key = models.CharField(primary_key=True, max_length=64)
+    fingerprint = models.CharField(max_length=64)
+    at = models.DateTimeField(db_index=True)
+    status = models.PositiveSmallIntegerField()
+    body = models.JSONField(null=True, encoder=JSONEncoder)
 
     def __str__(self) -> str:
         return self.key

@@ -4,10 +4,11 @@ from django.db.models import Exists
 
 from notifications.transports import email, sms
 from orders.models import Event, Machine, Order
+from workshop.connections import Connections
 from workshop.models import User, Workshop
 from workshop.prepared import Prepared
 
-STEPS = ("settings", "email", "sms", "sizing", "prices", "staff", "cards", "order")
+STEPS = ("restore", "settings", "email", "sms", "sizing", "prices", "staff", "cards", "order")
 
 _ON_RECORD = Prepared(
     Workshop.objects.values(
@@ -22,11 +23,13 @@ _ON_RECORD = Prepared(
 
 def steps_left(shop: Workshop) -> list[str]:
     """Each stays until it is done or skipped."""
+    on_record = _ON_RECORD.get()
     done = {
+        "restore": on_record["order"],
         "settings": shop.adviser_email or shop.adviser_mobile,
-        "email": email.is_set_up(),
-        "sms": sms.is_set_up(),
+        "email": email.is_set_up(Connections(shop)),
+        "sms": sms.is_set_up(Connections(shop)),
         "sizing": shop.has_chosen_sizing,
-        **_ON_RECORD.get(),
+        **on_record,
     }
     return [step for step in STEPS if step not in shop.skipped_steps and not done[step]]

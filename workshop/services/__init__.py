@@ -1,4 +1,5 @@
 import hashlib
+import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -7,14 +8,17 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django.utils.crypto import salted_hmac
 
-from workshop import text
+from workshop import connections, text
 from workshop.emails import parse_email
 from workshop.errors import Invalid, Refused, Stale
 from workshop.limits import Limit
 from workshop.models import (
+    ApiReply,
     Blob,
+    Erasure,
     Logo,
     Role,
+    SecondPlace,
     SheetAnswers,
     Submission,
     SweepRun,
@@ -164,3 +168,34 @@ def delete_unused_blobs(digests: Iterable[str | None]) -> None:
     for blob in Blob.objects.filter(pk__in=set(digests)).only("pk"):
         with suppress(models.ProtectedError):
             blob.delete()
+
+
+def store_connections(shop: Workshop, changes: Mapping[str, str]) -> None:
+    shop.sealed = connections.seal({**connections.Connections(shop).stored, **changes})
+    shop.save(update_fields=["sealed"])
+
+
+def record_erasures(keys: Iterable[str]) -> None:
+    Erasure.objects.bulk_create([Erasure(key=key) for key in keys], 500, ignore_conflicts=True)
+
+
+def update_second_place(**fields: object) -> None:
+    SecondPlace.objects.filter(pk=1).update(**fields)
+
+
+def second_place(now: datetime) -> SecondPlace:
+    fresh = {"shop_id": secrets.token_hex(4), "since": now}
+    return SecondPlace.objects.get_or_create(fresh, pk=1)[0]
+
+
+def record_api_reply(reply: ApiReply) -> None:
+    reply.save(force_insert=True)
+
+
+def delete_api_replies(until: datetime) -> None:
+    ApiReply.objects.filter(at__lte=until).delete()
+
+
+def blank_api_replies() -> None:
+    """They may name someone who has been erased. A repeat still does nothing."""
+    ApiReply.objects.update(body=None)

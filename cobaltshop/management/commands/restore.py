@@ -1,18 +1,25 @@
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from sqlite3 import SQLITE_CORRUPT, SQLITE_NOTADB
+from tempfile import mkdtemp
 from typing import Any
 
-from django.utils.timezone import localtime
+from django.db import DatabaseError, connection
 
-from cobaltshop.management.base import ShopCommand
-from cobaltshop.workflows.backups import restore
+from cobaltshop.backups import schema
+from cobaltshop.management.base import ShopCommand, migrate_if_needed
+from cobaltshop.workflows.restoring import restore
 
 
 class Command(ShopCommand):
     help = "Makes this shop the one in a backup. If anything goes wrong, nothing changes."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "file", help="A backup, or the folder or s3:// address of hourly copies."
+        )
         parser.add_argument(
             "--replace",
             "--force",
@@ -20,12 +27,43 @@ class Command(ShopCommand):
             help="Overwrite a shop that has data, after backing it up.",
         )
 
-    def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
-        done = restore(file, self.act.now, replace=replace)
-        self.stdout.write(
-            f"Restored the shop as it was at {localtime(done.taken_at):%H:%M on %d %B %Y}."
-        )
-        if done.replaced_shop:
-            self.stdout.write(f"The shop that was here is in {done.replaced_shop}.")
-        if done.held_back:
-            self.stdout.write(f"Unsent messages held back for staff to check: {done.held_back}.")
+    def prepare(self) -> None:
+        """A shop that is to be replaced may be one that cannot be migrated."""
+
+    def handle(self, *args: Any, file: str, replace: bool, **options: Any) -> None:
+        if not replace and schema.applied_migrations():
+            migrate_if_needed()
+        with self._without_a_corrupt_file() if replace else nullcontext():
+            remarks = restore(file, self.act.now, replace=replace).remarks
+        self.stdout.write("\n".join(remarks))
+
+    @contextmanager
+    def _without_a_corrupt_file(self) -> Iterator[None]:
+        """It is moved aside, and put back if the restore fails."""
+        if not _is_corrupt():
+            yield
+            return
+        connection.close()
+        database = Path(connection.settings_dict["NAME"])
+        aside = Path(mkdtemp(prefix="corrupt-", dir=database.parent))
+        for part in list(database.parent.glob(f"{database.name}*")):
+            part.rename(aside / part.name)
+        try:
+            yield
+        except Exception:
+            connection.close()
+            for part in list(aside.iterdir()):
+                part.replace(database.parent / part.name)
+            aside.rmdir()
+            raise
+        self.stdout.write(f"The database file was corrupt. It is in {aside}.")
+
+
+def _is_corrupt() -> bool:
+    if connection.vendor != "sqlite":
+        return False
+    try:
+        with connection.cursor() as cursor:
+            return bool(cursor.execute("PRAGMA quick_check(1)").fetchone() != ("ok",))
+    except DatabaseError as error:
+        return getattr(error.__cause__, "sqlite_errorcode", 0) in (SQLITE_CORRUPT, SQLITE_NOTADB)

@@ -11,9 +11,7 @@ from notifications import channels
 from notifications.models import Message
 from notifications.services import attempts, outbox
 
-Channel, Kind = Message.Channel, Message.Kind
-# A new address is told the rest afresh, but nothing would repeat these.
-_SENT_AGAIN = (Kind.WRITTEN, Kind.DOCUMENT, Kind.REFUND)
+Channel = Message.Channel
 
 
 @step
@@ -50,7 +48,12 @@ def clear_failures(
         address = channels.addresses_now(message, locked_shop()).get(Channel(message.channel))
         if address == message.recipient:
             continue
-        if address and is_same_person and message.kind in _SENT_AGAIN and message.can_be_resent:
+        if (
+            address
+            and is_same_person
+            and message.kind in Message.ONE_OFFS
+            and message.can_be_resent
+        ):
             outbox.repeat(message, now, now)
         else:
             outbox.note_readdressed(message)

@@ -40,7 +40,7 @@ def edit_build(build_id: int, act: Act) -> Build:
 
 
 def _begin(order: Order, record: Order | OrderItem, act: Act) -> None:
-    if order.is_erased:
+    if records.is_frozen(order):
         raise Refused("This customer's data was erased, so the order cannot be changed.")
     workshop_services.start_edit(record, act.version)
     current_changes().edited_order_ids.add(order.pk)

@@ -147,5 +147,5 @@ def test_confirming_takes_no_more_queries_however_many_wait(
     for waiting in (1, 9):
         shop.order(*[MAX, COBALT] * waiting)
         reference = api.post("/api/v1/orders/", order_body(MAX)).json()["reference"]
-        with django_assert_max_num_queries(31):
+        with django_assert_max_num_queries(32):
             assert api.post(f"/api/v1/orders/{reference}/confirm/").status_code == 200
