@@ -34,7 +34,7 @@ def test_an_email_has_a_text_part_and_an_html_part(shop, mail, dispatch):
         ("RCPT 550", "failed", "refused this email (550)"),
         ("DATA 554", "failed", "refused this email (554)"),
         ("MAIL 553", "failed", "address that it sends from"),
-        ("RCPT 530", "failed", "EMAIL_URL"),
+        ("RCPT 530", "failed", "name and password"),
         ("MAIL 550 5.7.30 Basic authentication", "failed", "no longer takes a password"),
         ("hang up", "sending", "went quiet"),
     ],
