@@ -2,12 +2,15 @@
 
 import argparse
 import csv
+import json
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from sizing.assessment import assess
+from sizing.catalogue import BUILT_IN
 from sizing.estimate import estimate
 from sizing.machines import DEFAULT_MACHINES, MachineSpec
 from sizing.memory import GIB, Estimate, Fit, MemoryRange
@@ -15,6 +18,7 @@ from sizing.resolved_workload import resolve_workload
 from sizing.workload import FIELDS, Workload, parse_workload
 
 DATA = Path(__file__).with_name("published_runs.csv")
+RAN = DATA.with_name("ran_on_5090.csv")
 MAX = DEFAULT_MACHINES[-1]
 SUMMARY = ("Runs", "Count", "Wrongly promised", "Wrongly refused", "Undecided", "Peaks over safe")
 EACH = ("Run", "VRAM published", "VRAM estimate", "RAM published", "RAM estimate", MAX.name)
@@ -104,6 +108,21 @@ def summary() -> str:
     return _table(SUMMARY, (_totals(name, [r for r in runs if r.set == name]) for name in sets))
 
 
+def ran_on_a_5090() -> dict[str, Counter[Fit]]:
+    """The verdicts on jobs that their owners say ran, by whether the catalogue has the model."""
+    verdicts: dict[str, Counter[Fit]] = {"known": Counter(), "not known": Counter()}
+    for row in csv.DictReader(RAN.read_text(encoding="utf-8").splitlines()):
+        workload = parse_workload(json.loads(row["workload"]))
+        kind = "known" if workload.look_up_in(BUILT_IN).model else "not known"
+        verdicts[kind][assess(workload, DEFAULT_MACHINES).fit[MAX.slug]] += 1
+    return verdicts
+
+
+def _ran() -> str:
+    rows = ((kind, *(fits[fit] for fit in Fit)) for kind, fits in ran_on_a_5090().items())
+    return _table(("Ran on a 5090, model", *Fit), rows)
+
+
 def each_run() -> str:
     return _table(EACH, (_cells(run) for run in load_runs() if run.describable))
 
@@ -145,4 +164,4 @@ def _span(need: MemoryRange) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--each", action="store_true")
-    print(each_run() if parser.parse_args().each else summary())
+    print(each_run() if parser.parse_args().each else f"{summary()}\n\n{_ran()}")

@@ -198,6 +198,10 @@ TWILIO_API_URL = url_setting("TWILIO_API_URL", "https://api.twilio.com", "http",
     "/"
 )
 TWILIO_TIMEOUT = 10
+_HUGGING_FACE = "https://huggingface.co"
+HF_ENDPOINT = (
+    url_setting("HF_ENDPOINT", _HUGGING_FACE, "http", "https").rstrip("/") or _HUGGING_FACE
+)
 
 SHOPIFY_WEBHOOK_SECRET = setting("SHOPIFY_WEBHOOK_SECRET")
 WOOCOMMERCE_WEBHOOK_SECRET = setting("WOOCOMMERCE_WEBHOOK_SECRET")

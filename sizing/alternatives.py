@@ -5,23 +5,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from sizing.catalogue import Catalogue
+from sizing.catalogue import BUILT_IN, SIZE_TOLERANCE, Catalogue
 from sizing.choices import (
     LABELS,
     Offload,
+    Precision,
     Software,
     Task,
 )
 from sizing.estimate import drop_unneeded_offload, fit_as_given
+from sizing.guide import for_offloaded_training
 from sizing.machines import MachineSpec, Range
 from sizing.memory import Fit
 from sizing.resolved_workload import ResolvedWorkload, infer_task, resolve_workload
 from sizing.shape import DIMENSIONS
+from sizing.speed import Speed, speed_on
 from sizing.variations import Changes, configurations, phrase, reductions_of
 from sizing.workload import Workload
 
 MAX_ALTERNATIVES = 4
-SMALLER_SIZES_B = (70, 32, 24, 14, 12, 8, 7, 5, 4, 3, 1.5, 1)
+_LARGEST_FIRST = sorted(BUILT_IN.models, key=lambda model: -model.params_b)
+_OF_ONE_MODEL = ("params_b", "bits_per_weight", *DIMENSIONS)
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,20 @@ class Alternative:
     text: str
     machine: str
     workload: Workload
+    speed: Speed | None
+
+    @property
+    def with_speed(self) -> str:
+        return f"{self.text} Estimated speed: {self.speed}." if self.speed else self.text
 
     def as_dict(self) -> dict[str, Any]:
-        return {"text": self.text, "machine": self.machine, "workload": self.workload.as_dict()}
+        speed = self.speed and self.speed.as_dict()
+        return vars(self) | {"workload": self.workload.as_dict(), "speed": speed}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        return cls(stored["text"], stored["machine"], Workload.from_dict(stored["workload"]))
+        workload, speed = Workload.from_dict(stored["workload"]), Speed.from_dict(stored["speed"])
+        return cls(stored["text"], stored["machine"], workload, speed)
 
 
 @dataclass(frozen=True)
@@ -67,8 +78,9 @@ def alternatives(
         if not already_fits or _is_faster_or_cheaper(option, assessed)
     ]
     smallest = _fewest_changes(found, assessed)[:MAX_ALTERNATIVES]
-    if resolved.task is not Task.INFERENCE and all("task" in option.changes for option in smallest):
-        smallest = smallest[: MAX_ALTERNATIVES - 1] + _smaller_model(workload, resolved, machines)
+    if resolved.task is not Task.INFERENCE:
+        others = list(_other_models(workload, resolved, smallest, machines))
+        smallest = smallest[: MAX_ALTERNATIVES - len(others)] + others
     # A smaller copy must not keep the name of the file that did not fit.
     named = resolved.found
     renamed = (
@@ -76,16 +88,16 @@ def alternatives(
         if named.is_exact and named.name.format
         else workload
     )
-    return [
-        Alternative(
-            _describe(option, mixture=resolved.mixture),
-            option.machine.slug,
-            _apply_changes(
-                renamed if "bits_per_weight" in option.changes else workload, option.changes
-            ),
+    offers = []
+    for option in smallest:
+        offered = _apply_changes(
+            renamed if "bits_per_weight" in option.changes else workload, option.changes
         )
-        for option in smallest
-    ]
+        job = resolve_workload(offered, catalogue)
+        text = _describe(option, mixture=resolved.mixture)
+        speed = speed_on(job, option.machine) if job else None
+        offers.append(Alternative(text, option.machine.slug, offered, speed))
+    return offers
 
 
 def _is_faster_or_cheaper(option: _Option, assessed: MachineSpec) -> bool:
@@ -126,7 +138,7 @@ def _first_fit(
 def _can_offer(
     resolved: ResolvedWorkload, machine: MachineSpec, machines: Sequence[MachineSpec]
 ) -> bool:
-    """The guide wants a Max for any offloaded training, so nothing smaller is offered for it."""
+    """Nothing smaller is offered for offloaded training than the guide would ask for."""
     if fit_as_given(resolved, machine) is not Fit.FITS:
         return False
     if (
@@ -134,7 +146,7 @@ def _can_offer(
         or drop_unneeded_offload(resolved, machine).offload is Offload.NONE
     ):
         return True
-    return machine.ram_gb >= Range(machines).for_offload[0].ram_gb
+    return machine.ram_gb >= for_offloaded_training(resolved, Range(machines)).ram_gb
 
 
 def _fewest_changes(options: list[_Option], assessed: MachineSpec) -> list[_Option]:
@@ -161,28 +173,56 @@ def _fewest_changes(options: list[_Option], assessed: MachineSpec) -> list[_Opti
     return kept
 
 
-def _smaller_model(
-    workload: Workload, resolved: ResolvedWorkload, machines: Sequence[MachineSpec]
-) -> list[_Option]:
-    """Offers a smaller model, as a last resort for a buyer who must keep the same method."""
+def _other_models(
+    workload: Workload,
+    resolved: ResolvedWorkload,
+    offered: list[_Option],
+    machines: Sequence[MachineSpec],
+) -> Iterator[_Option]:
+    """The last resort is the largest real model that fits: by the same method, and by QLoRA."""
+
+    def largest(changes: Changes) -> list[_Option]:
+        return _largest_that_fits(workload, resolved, changes, machines)
+
     kept: Changes = {"task": resolved.task}
-    if (
-        resolved.task is Task.FULL
-        and resolved.offload is Offload.NONE
-        and resolved.habits.can_offload
-    ):
-        kept["offload"] = Offload.ZERO2
-    for size in (size for size in SMALLER_SIZES_B if size < resolved.params_b):
-        changes = {"params_b": float(size)} | kept
-        smaller = resolve_workload(_apply_changes(workload, changes))
-        for machine in machines:
-            if smaller and _can_offer(smaller, machine, machines):
-                return [_Option(changes, machine)]
+    if resolved.task is Task.FULL and resolved.habits.can_offload:
+        kept["offload"] = Offload.ZERO2 if resolved.offload is Offload.NONE else resolved.offload
+    qlora: Changes = {"task": Task.QLORA, "precision": Precision.BITS_4, "offload": Offload.NONE}
+    lean: Changes = {"software": Software.UNSLOTH, "offload": Offload.NONE, "chunked_loss": None}
+    if all("task" in option.changes for option in offered):
+        yield from (plain := largest(kept))
+        if resolved.task is not Task.FULL:
+            yield from _if_another(largest(kept | lean), plain)
+    if resolved.task is not Task.QLORA and not offered:
+        plain = largest(qlora)
+        yield from _if_another(largest(qlora | lean), plain) or plain
+
+
+def _if_another(options: list[_Option], others: list[_Option]) -> list[_Option]:
+    named = [other.changes["model"] for other in others]
+    return [option for option in options if option.changes["model"] not in named]
+
+
+def _largest_that_fits(
+    workload: Workload,
+    resolved: ResolvedWorkload,
+    method: Changes,
+    machines: Sequence[MachineSpec],
+) -> list[_Option]:
+    """A mixture is no stand-in for a dense model of its size, so only a mixture is offered one."""
+    for model in _LARGEST_FIRST:
+        is_alike = resolved.mixture or model.shape.experts == 1
+        is_smaller = model.params_b <= resolved.params_b * (1 + SIZE_TOLERANCE / 2)
+        if is_alike and is_smaller and resolved.seq_len <= (model.context or resolved.seq_len):
+            changes = {"model": model.name} | method
+            job = resolve_workload(_apply_changes(workload, changes))
+            if job and _can_offer(job, machines[-1], machines):
+                return [_Option(changes, next(m for m in machines if _can_offer(job, m, machines)))]
     return []
 
 
 def _apply_changes(workload: Workload, changes: Changes) -> Workload:
-    another_model = dict.fromkeys(("model", *DIMENSIONS)) if "params_b" in changes else {}
+    another_model = dict.fromkeys(_OF_ONE_MODEL) if "model" in changes else {}
     # Whichever of the two is being changed must not be overruled by the other.
     outdated = {"precision": "bits_per_weight", "bits_per_weight": "precision"}
     cleared = {outdated[name]: None for name in outdated.keys() & changes.keys()}
@@ -191,11 +231,12 @@ def _apply_changes(workload: Workload, changes: Changes) -> Workload:
 
 def _describe(option: _Option, *, mixture: bool) -> str:
     changes = dict(option.changes)
-    if "params_b" in changes:
-        offload = f" with {LABELS[changes['offload']]}" if "offload" in changes else ""
+    if "model" in changes:
+        means = (changes.get(name) for name in ("software", "offload"))
+        needs = "".join(f" with {LABELS[each]}" for each in means if each not in (None, "none"))
         return (
-            f"{LABELS[changes['task']]} fits the {option.machine.name}{offload} for a smaller "
-            f"model, of about {changes['params_b']:g}B parameters."
+            f"{LABELS[changes['task']]} fits the {option.machine.name}{needs} for a model as "
+            f"large as {changes['model']}."
         )
     if changes.get("task") is Task.QLORA:
         del changes["precision"]

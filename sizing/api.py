@@ -13,6 +13,7 @@ from sizing.models import AddedModel
 from sizing.pasted import merge, read_config
 from sizing.queries import review, sizing_advice
 from sizing.serializers import LanguageModel, SizingChange
+from sizing.views import look_up_for
 from sizing.workload import Workload
 from workshop import limits
 from workshop.models import Role, Workshop
@@ -23,16 +24,19 @@ class Sizing(Public):
 
     @extend_schema(request=serializers.Question, responses=serializers.Assessment)
     def post(self, request: Request) -> Response:
-        """Which machine suits a workload, and whether the job will run. Stores nothing."""
+        """Which machine suits a workload, and whether the job will run."""
         _, asked = read(serializers.Question, request)
         workload, machine = asked.get("workload") or Workload(), asked.get("machine")
         if (config := asked.get("config") or "").strip():
             workload = merge(workload, read_config(config))
         for_staff = request.user.is_authenticated
+        more = {}
+        if asked.get("look_up"):
+            more["look_up"] = vars(look_up_for(request, workload.model or ""))
         answer = sizing_advice.for_workload(
             Workshop.current(), workload, machine, for_staff=for_staff
         )
-        return Response(answer.assessment.as_dict())
+        return Response(answer.assessment.as_dict() | more)
 
 
 class Changes(APIView):
@@ -55,7 +59,7 @@ class Changes(APIView):
 
 
 class Models(ListModelMixin, Resource):
-    """The language models that the owner has added to the catalogue."""
+    """The language models that the owner has added, and those that have been looked up."""
 
     reads = Role.SALES
     queryset = AddedModel.objects.all()

@@ -13,12 +13,13 @@ from sizing.findings import SizedAs, find
 from sizing.guide import BEFORE_ORDERING, Reason, Recommendation
 from sizing.machines import MachineSpec
 from sizing.memory import Estimate, Fit, runs_on_neither
+from sizing.speed import Speed
 from sizing.understanding import Line
 from sizing.workload import Workload
 from workshop.errors import Invalid
 
 # Orders keep the assessment they were given. Raise this whenever a verdict could change.
-RULE_VERSION: int = 2
+RULE_VERSION: int = 3
 
 
 class Match(StrEnum):
@@ -37,6 +38,8 @@ class Assessment:
     hold_recommended: bool
     headline: str
     guide_headline: str
+    speed: Mapping[str, Speed | None]
+    speed_lines: tuple[str, ...]
     speed_note: str
     reasons: tuple[Reason, ...]
     offload_ram_gb: float | None
@@ -51,6 +54,16 @@ class Assessment:
     @property
     def runs_on_neither(self) -> bool:
         return runs_on_neither(self.fit)
+
+    @property
+    def speed_figures(self) -> tuple[str, ...]:
+        """The lines begin with one for each different speed."""
+        return self.speed_lines[: len(set(self.speed.values()) - {None})]
+
+    @property
+    def speed_notes(self) -> tuple[str, ...]:
+        notes = (*self.speed_lines[len(self.speed_figures) :], self.speed_note)
+        return tuple(filter(None, notes))
 
     def verdict_on(self, slug: str) -> tuple[object, ...]:
         """What the shop acts on for this machine, without the words and the figures."""
@@ -77,6 +90,8 @@ class Assessment:
             fit=dict.fromkeys(self.fit, Fit.UNKNOWN),
             reasons=tuple(reason for reason in self.reasons if reason.source == "guide"),
             estimate=None,
+            speed=dict.fromkeys(self.fit),
+            speed_lines=(),
             sized_as=None,
             assumptions=(),
             alternatives=(),
@@ -97,6 +112,8 @@ class Assessment:
             "estimate": self.estimate.as_dict() if self.estimate else None,
             "assumptions": list(self.assumptions),
             "alternatives": [alternative.as_dict() for alternative in self.alternatives],
+            "speed": {slug: each and each.as_dict() for slug, each in self.speed.items()},
+            "speed_lines": list(self.speed_lines),
             "speed_note": self.speed_note,
             "workload": self.workload.as_dict(),
             "sized_as": self.sized_as and vars(self.sized_as) | {"kind": self.sized_as.kind.value},
@@ -115,6 +132,8 @@ class Assessment:
             hold_recommended=stored["hold_recommended"],
             headline=stored["headline"],
             guide_headline=stored["guide_headline"],
+            speed={slug: Speed.from_dict(each) for slug, each in stored["speed"].items()},
+            speed_lines=tuple(stored["speed_lines"]),
             speed_note=stored["speed_note"],
             reasons=tuple(Reason(**reason) for reason in stored["reasons"]),
             offload_ram_gb=stored["guide"] and stored["guide"]["offload_ram_gb"],
@@ -159,6 +178,8 @@ def assess(
         hold_recommended=match is Match.UNDERSIZED or fit is Fit.DOES_NOT_FIT,
         headline=by_guide if guide_only else by_estimate,
         guide_headline=by_guide,
+        speed=dict.fromkeys(found.fits) | dict(found.speeds),
+        speed_lines=found.speed_lines,
         speed_note=found.speed_note,
         reasons=(
             *recommendation.reasons,

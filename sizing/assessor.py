@@ -8,8 +8,9 @@ from typing import Any
 from orders.model_rules import memory_figures
 from orders.models import Machine
 from sizing.assessment import Assessment, assess
-from sizing.catalogue import BUILT_IN, Catalogue
-from sizing.machines import MachineSpec
+from sizing.catalogue import BUILT_IN, Catalogue, LookedUp
+from sizing.machines import FOUR_MODULES_MTS, OFFLOAD_RAM_GB, MachineSpec
+from sizing.model_names import repository_in
 from sizing.models import AddedModel
 from sizing.workload import Workload
 from workshop.models import Workshop
@@ -36,7 +37,8 @@ class Assessor:
                 chosen,
                 guide_only=self.guide_only,
                 adviser=self.adviser,
-                catalogue=BUILT_IN if _is_built_in(workload) else self._catalogue,
+                catalogue=_looked_up(workload)
+                or (BUILT_IN if _is_built_in(workload) else self._catalogue),
             )
         return self._answers[key]
 
@@ -59,17 +61,28 @@ class Assessor:
 
 def with_memory(spec: MachineSpec, ram_gb: int | None) -> MachineSpec:
     figures: dict[str, Any] = {"ram_gb": ram_gb, **memory_figures(ram_gb)} if ram_gb else {}
+    if (ram_gb or 0) >= OFFLOAD_RAM_GB > spec.ram_gb:
+        figures["memory_speed_mts"] = min(spec.memory_speed_mts, FOUR_MODULES_MTS)
     return replace(spec, **figures)
 
 
 def whole_catalogue() -> Catalogue:
     """The models that came with the shop, and those that its owner has added."""
-    added = [each.entry for each in AddedModel.objects.all()]
+    added = [each.entry for each in AddedModel.objects.filter(copies__isnull=True)]
     return Catalogue([*BUILT_IN.models, *added]) if added else BUILT_IN
 
 
 def catalogue_for(workload: Workload) -> Catalogue:
-    return BUILT_IN if _is_built_in(workload) else whole_catalogue()
+    return _looked_up(workload) or (BUILT_IN if _is_built_in(workload) else whole_catalogue())
+
+
+def looked_up(repository: str) -> AddedModel | None:
+    return AddedModel.objects.filter(name__iexact=repository, copies__isnull=False).first()
+
+
+def _looked_up(workload: Workload) -> Catalogue | None:
+    repository = repository_in(workload.model or "")
+    return LookedUp(model.entry) if repository and (model := looked_up(repository)) else None
 
 
 def _is_built_in(workload: Workload) -> bool:

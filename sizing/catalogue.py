@@ -7,11 +7,14 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 from importlib.resources import files
 
-from sizing.model_names import ModelName, parse_name
+from sizing.model_names import ModelName, parse_name, repository_in
+from sizing.quantisation import GGUF_UNSTATED
 from sizing.shape import Shape
 
 # Names round the count ("7B" is 6.74 or 7.62), and some counts include an image encoder.
 SIZE_TOLERANCE = 0.15
+# It stands in place of a GGUF tag for weights in any other kind of file.
+WHOLE_REPOSITORY = ""
 FILE = files("sizing").joinpath("catalogue.csv")
 
 
@@ -25,6 +28,8 @@ class Model:
     nominal_bits: int | None = None
     also: tuple[str, ...] = ()  # the names of other models that have the same dimensions
     source: str = ""
+    is_looked_up: bool = False  # its name is a repository's, on Hugging Face
+    copies: tuple[tuple[str, float], ...] = ()  # each GGUF tag there, with its file's real bits
 
 
 @dataclass(frozen=True)
@@ -166,6 +171,25 @@ class Catalogue:
         bases = [each for each in self._entries if _is_tuned_from(name, each.name)]
         longest = _nearest(bases, lambda entry: (-len(entry.name.before_size),))
         return Lookup(name, longest, Likeness.TUNED)
+
+
+class LookedUp(Catalogue):
+    """Knows one repository, by its whole name.
+
+    Anyone can publish a model under any name, so it says nothing about other models' names.
+    """
+
+    def __init__(self, model: Model) -> None:
+        super().__init__([model])
+
+    def _search(self, text: str) -> Lookup:
+        [entry] = self._entries
+        if repository_in(text).lower() != entry.text.lower():
+            return BUILT_IN.look_up(text)
+        name = parse_name(text)
+        if not name.format and dict(entry.model.copies).keys() - {WHOLE_REPOSITORY}:
+            name = replace(name, format=GGUF_UNSTATED)
+        return Lookup(name, (entry,), Likeness.EXACT)
 
 
 def about_equal(size_b: float, other_b: float, tolerance: float = SIZE_TOLERANCE) -> bool:

@@ -19,6 +19,7 @@ class Precision(StrEnum):
     PURE_BF16 = "pure_bf16"
     BITS_8 = "8bit"
     BITS_4 = "4bit"
+    MIXED_4 = "mixed4"  # attention may be in 8 bits
 
 
 class Optimizer(StrEnum):
@@ -70,8 +71,12 @@ class Kind(StrEnum):
     VISION = "vision"
 
 
-QUANTISED = (Precision.BITS_8, Precision.BITS_4)
+FOUR_BIT = (Precision.BITS_4, Precision.MIXED_4)
+QUANTISED = (Precision.BITS_8, *FOUR_BIT)
 INFERENCE_SOFTWARE = (Software.LLAMA_CPP, Software.OLLAMA, Software.VLLM)
+TRAINING_SOFTWARE = (Software.AXOLOTL, Software.LLAMAFACTORY, Software.TORCHTUNE)
+PARAMETER_OFFLOADS = (Offload.ZERO3, Offload.ZERO3_PARAMS, Offload.FSDP)
+TRAINING_OFFLOADS = (Offload.ZERO2, *PARAMETER_OFFLOADS)
 
 LABELS: dict[StrEnum, str] = {
     Task.INFERENCE: "Inference",
@@ -86,6 +91,7 @@ LABELS: dict[StrEnum, str] = {
     Precision.PURE_BF16: "pure bf16",
     Precision.BITS_8: "8-bit weights",
     Precision.BITS_4: "4-bit weights",
+    Precision.MIXED_4: "4-bit weights, some in 8",
     Optimizer.ADAM: "Adam",
     Optimizer.ADAM_8BIT: "8-bit Adam",
     Optimizer.ADAFACTOR: "Adafactor",
@@ -109,6 +115,13 @@ LABELS: dict[StrEnum, str] = {
     Objective.DPO: "DPO",
     Objective.GRPO: "GRPO",
     Objective.DISTILLATION: "distillation",
+}
+# How the forms word each choice of offload, which the refusals repeat.
+OFFLOAD_ANSWERS = {
+    Offload.NONE: "No, the graphics card only",
+    Offload.LAYERS: "Yes, part of the model",
+    **{each: LABELS[each] for each in (Offload.ZERO2, Offload.ZERO3, Offload.ZERO3_PARAMS)},
+    Offload.FSDP: LABELS[Offload.FSDP],
 }
 # These are apart because a cache's "4bit" and a precision's "4bit" would be one key.
 CACHE_LABELS = {each: f"{each.removesuffix('bit')}-bit KV cache" for each in KvCache}

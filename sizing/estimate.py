@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from sizing.choices import LABELS, Objective, Offload, Task
+from sizing.choices import LABELS, PARAMETER_OFFLOADS, Objective, Offload, Task
 from sizing.inference import estimate_inference, habits_of
 from sizing.machines import MachineSpec
 from sizing.memory import BEST_FIRST, GIB, HOST_PROCESS, Estimate, Fit, MemoryRange
 from sizing.resolved_workload import (
     ADAPTER_TASKS,
-    PARAMETER_OFFLOADS,
     ResolvedWorkload,
     as_qlora,
 )

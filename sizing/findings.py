@@ -1,7 +1,7 @@
 """What the guide and the estimate find about a workload, before it is compared with an order."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sizing import guide, other_models, understanding, wording
 from sizing.alternatives import Alternative, alternatives
@@ -13,6 +13,8 @@ from sizing.inference import kv_cache
 from sizing.machines import MachineSpec, Range
 from sizing.memory import GIB, HOST_PROCESS, Estimate, Fit, MemoryRange
 from sizing.resolved_workload import ResolvedWorkload, infer_task, resolve_workload
+from sizing.speed import Speed, speed_on
+from sizing.speed_wording import speed_lines
 from sizing.workload import Workload
 
 Machines = Mapping[str, MachineSpec]
@@ -34,6 +36,8 @@ class Findings:
     estimate: Estimate | None = None
     sized_as: SizedAs | None = None
     how: str = ""  # what the job needs in order to run, if that is more than the card
+    speeds: Mapping[str, Speed | None] = field(default_factory=dict)
+    speed_lines: tuple[str, ...] = ()
     speed_note: str = ""
     reasons: tuple[Reason, ...] = ()
     understood: tuple[understanding.Line, ...] = ()
@@ -55,9 +59,12 @@ def find(
     if (resolved := resolve_workload(workload, catalogue)) is None:
         recommendation = guide.for_incomplete_workload(workload, found, on_offer)
         unknown = dict.fromkeys(machines, Fit.UNKNOWN)
-        speed_note = wording.speed_note(None, recommendation)
         return Findings(
-            recommendation, assessed_for(recommendation), unknown, speed_note=speed_note
+            recommendation,
+            assessed_for(recommendation),
+            unknown,
+            speed_note=wording.speed_note(None, recommendation),
+            understood=understanding.understood_so_far(workload),
         )
     resolved = choose_offload(resolved, on_offer.largest)
     recommendation = guide.recommend(resolved, on_offer, adviser)
@@ -68,6 +75,7 @@ def find(
     may_do_better = run.offload is Offload.LAYERS and not run.formats[0].is_quantised
     needs_change = fits[assessed.slug] is not Fit.FITS or may_do_better
     others = list(machines.values())
+    speeds = {machine: speed_on(resolved, machine) for machine in on_offer.machines}
     return Findings(
         recommendation,
         assessed,
@@ -75,6 +83,8 @@ def find(
         estimate=estimate(run, assessed.vram_gib),
         sized_as=_sized_as(run),
         how=_how(workload, run),
+        speeds={machine.slug: speed for machine, speed in speeds.items()},
+        speed_lines=speed_lines(run, speeds),
         speed_note=wording.speed_note(run, recommendation),
         reasons=tuple(wording.estimate_reasons(run, assessed, recommendation)),
         understood=understanding.understood(workload, run),

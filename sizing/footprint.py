@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from statistics import median
 from typing import Any
 
 from sizing.catalogue import BUILT_IN, Model
@@ -24,7 +25,9 @@ class Footprint:
     off_card_params: float  # those of them that llama.cpp does not load onto the card
     attention_params: float  # in a mixture, everything else but the routed experts
     expert_params: float
+    experts_used: float  # the share of them that one token goes through
     layers: float
+    hidden: float
     vocab: float
     table_params: float  # one table of the vocabulary
     attention_adapter_params: float  # for each unit of LoRA rank
@@ -41,16 +44,17 @@ class Footprint:
 
 @dataclass(frozen=True)
 class Bounds:
-    """The floor is calculated from `least`, and the safe figure from `most`."""
+    """The floor comes from `least`, the safe figure from `most` and the speed from `typical`."""
 
     least: Footprint
     most: Footprint
+    typical: Footprint
 
 
 @lru_cache(maxsize=256)
 def for_known_model(model: Model, declared: Dimensions) -> Bounds:
     footprint = _measure(model.params_b, _with_declared(model.shape, declared))
-    return Bounds(footprint, footprint)
+    return Bounds(footprint, footprint, footprint)
 
 
 @lru_cache(maxsize=256)
@@ -60,16 +64,18 @@ def for_unknown_model(
     """Covers every catalogued model of about this size, and the extremes that others have had."""
     given = dict(declared)
     if given.keys() >= set(DIMENSIONS):
-        shapes = [Shape.from_dict(given)]
+        shapes = usual = [Shape.from_dict(given)]
     else:
         similar = _similar_models(most_b, is_mixture=is_mixture)
+        usual = [_with_declared(_scaled_shape(model, most_b), declared) for model in similar]
         shapes = [
             _with_declared(each, declared)
             for model in similar
             for each in _extremes(model, most_b, given)
         ]
     footprints = [_measure(size, shape) for shape in set(shapes) for size in {least_b, most_b}]
-    return Bounds(_combine_fields(min, footprints), _combine_fields(max, footprints))
+    typical = _combine_fields(median, [_measure(most_b, shape) for shape in usual])
+    return Bounds(_combine_fields(min, footprints), _combine_fields(max, footprints), typical)
 
 
 def _with_declared(shape: Shape, declared: Dimensions) -> Shape:
@@ -104,7 +110,9 @@ def _measure(params_b: float, shape: Shape) -> Footprint:
         off_card_params=max(0, embeddings - table),
         attention_params=max(0, params - embeddings - mlps),
         expert_params=experts,
+        experts_used=min(1, shape.experts_active / shape.experts),
         layers=shape.layers,
+        hidden=shape.hidden,
         vocab=shape.vocab,
         table_params=table,
         attention_adapter_params=shape.layers * attention_adapters,

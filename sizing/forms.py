@@ -12,6 +12,7 @@ from sizing.assessor import catalogue_for
 from sizing.choices import (
     CACHE_LABELS,
     LABELS,
+    OFFLOAD_ANSWERS,
     Objective,
     Offload,
     Optimizer,
@@ -20,7 +21,7 @@ from sizing.choices import (
     Task,
 )
 from sizing.resolved_workload import sizes_b
-from sizing.revision import revise
+from sizing.revision import revise, suits
 from sizing.workload import FIELDS, Workload, is_valid
 from workshop.errors import Invalid
 from workshop.forms import ShopForm
@@ -33,16 +34,10 @@ _TASKS = {
     Task.TRAINING: "Train, method not decided",
     Task.OTHER: "Something else",
 }
-_OFFLOADS = {
-    Offload.NONE: "No, the graphics card only",
-    Offload.LAYERS: "Yes, part of the model",
-    **{each: LABELS[each] for each in (Offload.ZERO2, Offload.ZERO3, Offload.ZERO3_PARAMS)},
-    Offload.FSDP: LABELS[Offload.FSDP],
-}
 _ASKED = ("task", "model", "params_b", "software", "offload")
 _FOLDED = (
     *("precision", "bits_per_weight", "seq_len", "batch_size", "kv_cache"),
-    *("optimizer", "grad_checkpointing", "lora_rank", "objective", "images"),
+    *("optimizer", "grad_accumulation", "grad_checkpointing", "lora_rank", "objective", "images"),
 )
 
 
@@ -52,10 +47,29 @@ def _typed(label: str, example: str = "", **attrs: str) -> forms.CharField:
     return forms.CharField(label=label, required=False, widget=widget)
 
 
-def _chosen(label: str, choices: Mapping[Any, str], unknown: str = "") -> forms.CharField:
+class OffloadSelect(forms.Select):
+    """Offers only what suits the task. `workload.js` does the same as the task is changed."""
+
+    task = ""
+
+    def create_option(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        option = super().create_option(*args, **kwargs)
+        tasks = [task for task in Task if suits(option["value"], task)]
+        is_unsuitable = self.task in set(Task) - set(tasks) and not option["selected"]
+        option["attrs"] |= {"data-tasks": " ".join(tasks)}
+        option["attrs"] |= dict.fromkeys(["hidden", "disabled"], is_unsuitable)
+        return option
+
+
+def _chosen(
+    label: str,
+    choices: Mapping[Any, str],
+    unknown: str = "",
+    widget: type[forms.Select] = forms.Select,
+) -> forms.CharField:
     """A CharField, because shared links may use any spelling that `parse_workload` knows."""
     options = [(unknown, "Don't know"), *((str(value), text) for value, text in choices.items())]
-    return forms.CharField(label=label, required=False, widget=forms.Select(choices=options))
+    return forms.CharField(label=label, required=False, widget=widget(choices=options))
 
 
 def _labelled(members: Iterable[StrEnum]) -> dict[StrEnum, str]:
@@ -75,7 +89,9 @@ class WorkloadForm(ShopForm):
     model = _typed("Which model?", "qwen3:32b", list="known-models")
     params_b = _typed("Or how big is it?", "30B")
     software = _chosen("With which software?", _labelled(Software))
-    offload = _chosen("Any offload to system memory?", _OFFLOADS, Offload.AUTO.value)
+    offload = _chosen(
+        "Any offload to system memory?", OFFLOAD_ANSWERS, Offload.AUTO.value, OffloadSelect
+    )
 
     precision = _chosen("Precision", _labelled(Precision))
     bits_per_weight = _typed("Or bits for each weight", "4.5")
@@ -83,6 +99,7 @@ class WorkloadForm(ShopForm):
     batch_size = _typed("Batch size", "1")
     kv_cache = _chosen("KV cache, for inference", CACHE_LABELS)
     optimizer = _chosen("Optimiser", _labelled(Optimizer))
+    grad_accumulation = _typed("Gradient accumulation steps", "8")
     grad_checkpointing = _chosen("Gradient checkpointing", {True: "On", False: "Off"})
     lora_rank = _typed("LoRA rank", "16")
     objective = _chosen("Kind of training", _labelled(Objective) | {Objective.SFT: "Supervised"})
@@ -114,6 +131,7 @@ class WorkloadForm(ShopForm):
 
     @property
     def asked(self) -> list[forms.BoundField]:
+        self.fields["offload"].widget.task = self["task"].value()
         return [self[name] for name in _ASKED]
 
     @property

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from sizing.catalogue import Lookup
-from sizing.choices import Offload, Task
+from sizing.choices import TRAINING_OFFLOADS, Offload, Task
 from sizing.estimate import drop_unneeded_offload, estimate, fit_on
 from sizing.machines import MachineSpec, Range
 from sizing.memory import Fit
 from sizing.other_models import MakersFigure
-from sizing.resolved_workload import TRAINING_OFFLOADS, ResolvedWorkload, infer_task, sizes_b
+from sizing.resolved_workload import ResolvedWorkload, infer_task, sizes_b
 from sizing.workload import Workload
 
 OFFLOAD_BYTES_PER_PARAMETER = 4
@@ -32,6 +32,7 @@ class Recommendation:
     recommended: MachineSpec | None
     reasons: tuple[Reason, ...]
     offload_ram_gb: float | None = None
+    question: str = ""  # for a workload that lacks only one thing
 
     @property
     def asks_for_call(self) -> bool:
@@ -50,8 +51,24 @@ def recommend(resolved: ResolvedWorkload, machines: Range, adviser: str) -> Reco
         return Recommendation(machine, (Reason("offload_not_needed", text),))
     if resolved.task is Task.INFERENCE:
         return _for_split_inference(resolved, machines)
-    machine = machines.smallest_with(_ram_needed(resolved, machines), machines.for_offload)
-    return _for_offloaded_training(resolved, machine, _needs_ram_reason(machine), adviser)
+    machine = for_offloaded_training(resolved, machines)
+    why = _needs_ram_reason(machine)
+    if machine not in machines.for_offload:
+        text = (
+            f"The job's states fit in the graphics card, and the {machine.name}'s RAM holds what "
+            "it offloads, so more RAM would go unused."
+        )
+        why = Reason("offload_fits_ram", text)
+    return _with_cautions(resolved, machine, why, adviser)
+
+
+def for_offloaded_training(resolved: ResolvedWorkload, machines: Range) -> MachineSpec:
+    """The guide asks for a Max only when the states exceed the card, or the RAM runs short."""
+    standard, ram_gib = machines.standard, _ram_needed(resolved, machines)
+    states = estimate(replace(resolved, offload=Offload.NONE), standard.vram_gib).vram.floor_gib
+    if states <= standard.vram_gib and ram_gib <= standard.ram_budget_gib:
+        return standard
+    return machines.smallest_with(ram_gib, machines.for_offload)
 
 
 def _ram_needed(resolved: ResolvedWorkload, machines: Range) -> float:
@@ -60,22 +77,27 @@ def _ram_needed(resolved: ResolvedWorkload, machines: Range) -> float:
 
 
 def for_incomplete_workload(workload: Workload, found: Lookup, machines: Range) -> Recommendation:
-    task = infer_task(workload)
+    task, question = infer_task(workload), ""
     if task is Task.OTHER:
         text = "We can size only running a model or training one."
-    elif sizes_b(workload, found):
+    elif sizes := sizes_b(workload, found):
         text = "We need to know whether you will run the model or train it."
+        model = found.known_as if found.is_exact else f"a model of {sizes[1]:.3g}B parameters"
+        question = f"We read this as {model}. Will you run it or train it?"
     elif workload.model:
         text = found.question
     else:
         text = "We need to know the model or its size, and what you will do with it."
+        if workload.declared:
+            question = "Which model is it for, or how big is it?"
+            question += " And will you run it or train it?" * (task is None)
     missing = Reason("workload_missing", text)
     if workload.offload in TRAINING_OFFLOADS and task not in (Task.OTHER, Task.INFERENCE):
         # With no size to go by, this is the machine that the guide itself asks for.
         enough = (each for each in machines.machines if each.ram_gb >= LIMIT_GB)
         machine = next(enough, machines.largest)
         return Recommendation(machine, (_needs_ram_reason(machine), missing, _size_needed_reason()))
-    return Recommendation(None, (missing,))
+    return Recommendation(None, (missing,), question=question)
 
 
 def for_unsized_model(a_model: str, figure: MakersFigure | None, adviser: str) -> Recommendation:
@@ -128,7 +150,7 @@ def _for_no_offload(resolved: ResolvedWorkload, machines: Range, adviser: str) -
             "The weights, gradients and optimiser states are too big for the graphics card. "
             f"Training needs ZeRO or FSDP offload to RAM, which calls for the {machine.name}."
         )
-        return _for_offloaded_training(resolved, machine, Reason("offload_required", text), adviser)
+        return _with_cautions(resolved, machine, Reason("offload_required", text), adviser)
     return _exceeds_vram(machines)
 
 
@@ -149,7 +171,7 @@ def _needs_ram_reason(machine: MachineSpec) -> Reason:
     return Reason("offload_needs_ram", text)
 
 
-def _for_offloaded_training(
+def _with_cautions(
     resolved: ResolvedWorkload, machine: MachineSpec, why: Reason, adviser: str
 ) -> Recommendation:
     ram_gb = (

@@ -1,8 +1,8 @@
 """The memory that running a language model takes."""
 
-from sizing.choices import KvCache, Offload, Software
+from sizing.choices import PARAMETER_OFFLOADS, KvCache, Offload, Software
 from sizing.memory import CUDA_CONTEXT, GIB, HOST_PROCESS, NO_MEMORY, Estimate, MemoryRange
-from sizing.resolved_workload import PARAMETER_OFFLOADS, ResolvedWorkload
+from sizing.resolved_workload import ResolvedWorkload
 from sizing.software import HABITS, Habits
 from sizing.training import frozen_in_ram, streamed_layers
 
@@ -23,8 +23,10 @@ def estimate_inference(resolved: ResolvedWorkload, card: float) -> Estimate:
     streamed = resolved.offload in PARAMETER_OFFLOADS
     resident = kv_cache(resolved) + (streamed_layers(resolved) if streamed else resolved.weights)
     states = resolved.bounds.most.state_bytes * resolved.batch_size
-    safe = MARGIN * (resident.safe + states + _working(resolved, habits)) + CUDA_CONTEXT
-    total = MemoryRange(resident.floor + habits.least_overhead, safe / habits.card_share)
+    used = MARGIN * (resident.safe + states + _working(resolved, habits))
+    # The part of the card that vLLM leaves alone holds the CUDA context.
+    safe = max(used + CUDA_CONTEXT, (used + habits.least_overhead) / habits.card_share)
+    total = MemoryRange(resident.floor + habits.least_overhead, safe)
     if streamed:
         return Estimate(total, frozen_in_ram(resolved.weights))
     if resolved.offload is Offload.LAYERS:

@@ -7,6 +7,8 @@ COBALT = "cobalt"
 COBALT_MAX = "cobalt-max"
 STANDARD_RAM_GB = 64
 OFFLOAD_RAM_GB = 128
+# AMD's figures for the Ryzen 9 9950X.
+TWO_MODULES_MTS, FOUR_MODULES_MTS = 5600, 3600
 
 
 @dataclass(frozen=True)
@@ -17,11 +19,12 @@ class MachineSpec:
     ram_visible_gib: float  # as Linux shows it
     ram_budget_gib: float  # what a job may count on
     vram_gib: float  # as PyTorch sees it
+    memory_speed_mts: int = TWO_MODULES_MTS
 
 
 DEFAULT_MACHINES = (
     MachineSpec(COBALT, "G6 Cobalt", 64, 60, 54, 31.3),
-    MachineSpec(COBALT_MAX, "Cobalt Max", 128, 123, 115, 31.3),
+    MachineSpec(COBALT_MAX, "Cobalt Max", 128, 123, 115, 31.3, FOUR_MODULES_MTS),
 )
 
 

@@ -27,8 +27,14 @@ _SPELLINGS = {
 }
 _OLLAMA_TAG = re.compile(r"^[\w./-]+: ?(?:[\w.-]+$|\d)|\bollama")
 _PAGE = re.compile(r"/(?:tree|blob|resolve)/main(?:/config\.json)?/?$|\?.*")
+_REPOSITORY = re.compile(
+    r"(?:ollama (?:run|pull) )?(?:(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/)?"
+    r"(\w[\w-]{0,95}/\w[\w.-]{0,95})(?:$|[/:?#])",
+    re.ASCII | re.IGNORECASE,
+)
 _DATE = re.compile(r"(?<![a-z0-9.])(?:\d\d-20\d\d|\d{4})(?![a-z0-9])")
 _ACTIVE_SIZE = re.compile(r"(?<![a-z0-9])(?:a\d+(?:\.\d+)?[bm]|\d+e)(?![a-z0-9])")
+_ACTIVE_B = re.compile(r"(?<![a-z0-9])a(\d{1,3}(?:\.\d)?)b(?![a-z0-9])")
 _MIXTURE = re.compile(r"(?<![a-z0-9])(?:moe|mixtral|\d+x[\d.]+b|a[\d.]+b|\d+e)(?![a-z0-9])")
 # The size in these names is of the active parameters, of one expert or of the text model alone.
 _PART_SIZE = re.compile(
@@ -55,6 +61,7 @@ class ModelName:
     size_b: float | None
     size_is_total: bool
     gives_both_sizes: bool  # the total and the active one, as in 30B-A3B
+    active_b: float | None
     before_size: tuple[str, ...]  # the words and numbers that come before the size, in order
     format: Format | None
     is_ollama_tag: bool
@@ -89,6 +96,7 @@ def parse_name(typed: str) -> ModelName:
         size_b=max(sizes, default=0) or None,
         size_is_total=not _PART_SIZE.search(text),
         gives_both_sizes=bool(sizes and _ACTIVE_SIZE.search(text)),
+        active_b=float(active[1]) if (active := _ACTIVE_B.search(text)) else None,
         before_size=_tokens(before),
         format=stated,
         is_ollama_tag=is_ollama_tag,
@@ -96,6 +104,12 @@ def parse_name(typed: str) -> ModelName:
         says_language=is_ollama_tag or bool(_LANGUAGE.search(typed.lower())),
         sees_images=bool(_SEES_IMAGES.search(text)),
     )
+
+
+def repository_in(typed: str) -> str:
+    """The owner/name in a Hugging Face id, address or Ollama tag, or an empty string."""
+    found = _REPOSITORY.match(typed.strip())
+    return found[1] if found and ".." not in found[1] else ""
 
 
 def _tokens(text: str) -> tuple[str, ...]:

@@ -89,7 +89,7 @@ class Sizing(models.Model):
 
 
 class AddedModel(models.Model):
-    """A language model that the owner added to the catalogue, as counted from its config."""
+    """A language model that the owner added or someone looked up, as counted from its config."""
 
     name = models.CharField(max_length=MAX_TEXT, unique=True)
     params_b = models.FloatField()
@@ -97,6 +97,8 @@ class AddedModel(models.Model):
     context = models.PositiveIntegerField()
     # For each weight, if the config was of a quantised model.
     bits = models.FloatField(null=True, blank=True)
+    # If it was looked up on Hugging Face: the real bits for each weight, by each copy's GGUF tag.
+    copies = models.JSONField(null=True, blank=True)
     added_at = models.DateTimeField()
 
     class Meta:
@@ -108,4 +110,12 @@ class AddedModel(models.Model):
 
     @property
     def entry(self) -> Model:
-        return Model(self.name, self.params_b, Shape.from_dict(self.shape), self.context, self.bits)
+        return Model(
+            self.name,
+            self.params_b,
+            Shape.from_dict(self.shape),
+            self.context,
+            self.bits,
+            is_looked_up=self.copies is not None,
+            copies=tuple((self.copies or {}).items()),
+        )

@@ -19,6 +19,10 @@ class Format:
     def is_quantised(self) -> bool:
         return self.mlp[1] < 15
 
+    @property
+    def usual_bits(self) -> float:
+        return sum(self.mlp) / 2
+
 
 def uniform(label: str, least: float, most: float) -> Format:
     return Format(label, (least, most), (least, most), (least, most))
@@ -41,6 +45,9 @@ FP8 = _layers_only("8-bit weights", 8, 8.1)
 INT4 = _layers_only("4-bit weights", 4.13, 4.5)
 # NVIDIA's releases leave attention in 8 or 16 bits for some models, and their names do not say.
 NVFP4 = Format("NVFP4", (4.5, 4.5), (4.5, 16), (10, 16))
+# Releases in two precisions keep attention in FP8, and so at most do the NVFP4 releases of dense
+# hybrids, going by the runs in benchmarks/published_runs.csv and ran_on_5090.csv.
+MIXED_4_BIT = Format("4-bit weights, some in 8", (4.13, 4.5), (4.13, 8), (16, 16))
 MXFP4 = Format("MXFP4", (4.25, 4.25), (4.25, 16), (8, 16))
 # A model that was trained with 4-bit experts keeps them in every GGUF file made from it.
 NATIVE_4_BIT = Format("4-bit experts, as published", (4.25, 4.5), (8, 16), (8, 16))
@@ -98,12 +105,12 @@ _BITS_PER_WEIGHT = _word(
     r"([1-8](?:[._]\d{1,3})?)[-_ ]?bpw(?:[-_ ]h\d)?|([1-8]\.\d{1,3})[- ]?bits?"
 )
 _WHOLE_BITS = _word(r"(?:int|w|q(?=\df))([2-8])(?:a(?:fp)?\d{1,2}|f\d\d_\d)?|([2-8])[-_ ]?bits?")
-_CARD_ONLY = _word(r"awq|gptq|exl[23]|[\d.]*bpw|(nv)?fp4|nvfp4a16|fp8|bnb|nf4|w\da\w+|hqq|aqlm")
+_CARD_ONLY = _word(r"(awq|gptq)4?|exl[23]|[\d.]*bpw|(nv)?fp4|nvfp4a16|fp8|bnb|nf4|w\da\w+|hqq|aqlm")
 _NAMED = {
     _word(r"nvfp4(?:a16)?|fp4"): NVFP4,
     _word(r"mxfp4(?:_moe)?"): MXFP4,
     _word(r"(?:mx)?fp8|float8"): FP8,
-    _word(r"awq|gptq|nf4|autoround"): INT4,
+    _word(r"(?:awq|gptq)4?|nf4|autoround"): INT4,
     _word(r"bf16|fp16|f16"): BITS_16,
     _word(r"fp32|f32"): BITS_32,
     _word(r"exl[23]"): Format("EXL of 2 to 8 bits", (2, 8), (2, 8), (3, 12)),
@@ -122,6 +129,16 @@ def take_from(name: str) -> tuple[Format | None, str]:
     for pattern in (_GGUF_TAG, _BITS_PER_WEIGHT, _WHOLE_BITS, *_NAMED):
         name = pattern.sub(" ", name)
     return stated, name
+
+
+def gguf_tags_in(text: str) -> set[str]:
+    return {tag[2] for tag in _GGUF_TAG.finditer(text)}
+
+
+def tag_of(file_name: str) -> str:
+    """The words in a lower-case GGUF file's name that say how it is stored, such as ud-q4_k_xl."""
+    found = (pattern.search(file_name) for pattern in (_GGUF_TAG, *_NAMED))
+    return next((each[0] for each in found if each), "gguf")
 
 
 def _stated_in(name: str) -> Format | None:
@@ -143,7 +160,8 @@ def gguf(tag: str, *, is_mixed: bool = False) -> Format:
     bits = _GGUF_BITS[max((known for known in _GGUF_BITS if tag.startswith(known)), key=len)]
     # Larger models come out lower, because their embeddings are a smaller share of them.
     below, above = (0.3, 0.15) if bits < 4.5 else (0.1, 0.1)
-    if is_mixed or tag.endswith(("_l", "_xl")) or (tag.startswith("i") and "_k" in tag):
+    is_enlarged = tag.endswith(("_l", "_xl"))
+    if is_mixed or is_enlarged or (tag.startswith("i") and "_k" in tag):
         # These files keep chosen layers in more bits or in fewer, and Q8_K_XL has some in 16.
-        below, above = 0.4 if bits < 8 else 0, 0.1 * bits if bits < 6 else 0.2 * bits
+        below, above = 0.4 if bits < 8 else 0, bits * (0.2 if is_enlarged and bits >= 6 else 0.1)
     return _gguf(f"{tag.upper()} GGUF", bits - below, bits + above)

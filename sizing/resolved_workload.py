@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from sizing import footprint, other_models, quantisation, weights
 from sizing.catalogue import BUILT_IN, Catalogue, Likeness, Lookup
 from sizing.choices import (
+    FOUR_BIT,
     INFERENCE_SOFTWARE,
+    TRAINING_OFFLOADS,
+    TRAINING_SOFTWARE,
     KvCache,
     Objective,
     Offload,
@@ -25,10 +28,7 @@ DEFAULT_RANK = 16
 # The size in a name is rounded, and may leave out the embeddings: "7B" has meant 6.7 and 7.7.
 NAME_SIZE_RANGE = (0.95, 1.1)
 IMAGE_ENCODER_B = 1
-PARAMETER_OFFLOADS = (Offload.ZERO3, Offload.ZERO3_PARAMS, Offload.FSDP)
-TRAINING_OFFLOADS = (Offload.ZERO2, *PARAMETER_OFFLOADS)
 ADAPTER_TASKS = (Task.LORA, Task.QLORA)
-_TRAINING_SOFTWARE = (Software.AXOLOTL, Software.LLAMAFACTORY, Software.TORCHTUNE)
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class ResolvedWorkload:
     offload: Offload
     seq_len: int
     batch_size: int
+    grad_accumulation: int
     kv_cache: KvCache
     grad_checkpointing: bool
     lora_rank: int
@@ -59,6 +60,10 @@ class ResolvedWorkload:
     @property
     def params(self) -> float:
         return self.params_b * 1e9
+
+    @property
+    def has_known_dimensions(self) -> bool:
+        return self.bounds.least == self.bounds.most
 
     @property
     def tokens(self) -> int:
@@ -117,6 +122,7 @@ def resolve_workload(
         offload=workload.offload or Offload.NONE,
         seq_len=workload.seq_len or _default_seq_len(habits, found),
         batch_size=workload.batch_size or 1,
+        grad_accumulation=workload.grad_accumulation or 1,
         kv_cache=workload.kv_cache or KvCache.BITS_16,
         grad_checkpointing=workload.grad_checkpointing is not False,
         lora_rank=workload.lora_rank or DEFAULT_RANK,
@@ -154,7 +160,7 @@ def infer_task(workload: Workload) -> Task | None:
         return Task.TRAINING
     if workload.software in INFERENCE_SOFTWARE or workload.kv_cache:
         return Task.INFERENCE
-    if workload.software in _TRAINING_SOFTWARE:
+    if workload.software in TRAINING_SOFTWARE:
         return Task.TRAINING
     name = parse_name(workload.model or "")
     return Task.INFERENCE if name.is_ollama_tag or (name.format and name.format.is_gguf) else None
@@ -205,7 +211,7 @@ def _training_method(
         return Task.LORA if has_adapters else Task.FULL, (plain or quantisation.BITS_16,)
     # With QLoRA, "bf16" is the precision of the arithmetic. The weights are still quantised.
     usual = quantisation.FP8 if workload.precision is Precision.BITS_8 else quantisation.INT4
-    if workload.precision is Precision.BITS_4 and named and named.mlp[0] >= 8:
+    if workload.precision in FOUR_BIT and named and named.mlp[0] >= 8:
         named = None
     return Task.QLORA, (weights.exactly(bits) if bits < 15 else named or usual,)
 

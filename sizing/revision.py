@@ -4,7 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from sizing import catalogue, pasted
-from sizing.choices import QUANTISED, Offload, Task
+from sizing.choices import (
+    INFERENCE_SOFTWARE,
+    QUANTISED,
+    TRAINING_OFFLOADS,
+    TRAINING_SOFTWARE,
+    Offload,
+    Task,
+)
 from sizing.pasted import FROM_MODEL_CONFIG
 from sizing.workload import Workload, parse_workload
 from workshop.errors import Invalid
@@ -13,11 +20,16 @@ Values = Mapping[str, object]
 
 # A recipe says these about its own software only.
 _FROM_RECIPE = ("chunked_loss", "quantised_experts", "trains_embeddings")
-# These are chosen for running a model or for training it, and mean something else for the other.
-_FOR_RUNNING_OR_TRAINING = (
-    *("software", "offload", "seq_len", "batch_size", "kv_cache", "optimizer"),
-    *("grad_checkpointing", "lora_rank", "objective", "images", *_FROM_RECIPE),
+_ONLY_FOR_TRAINING = (
+    *("optimizer", "grad_accumulation", "grad_checkpointing", "lora_rank", "objective", "images"),
+    *_FROM_RECIPE,
 )
+
+
+def suits(offload: object, task: object) -> bool:
+    if offload == Offload.LAYERS:
+        return task in (Task.INFERENCE, Task.OTHER)
+    return offload not in TRAINING_OFFLOADS or task != Task.INFERENCE
 
 
 def revise(before: Values | None, now: Values, config: str) -> Workload:
@@ -79,12 +91,16 @@ def _of_the_last_model(
 
 
 def _of_the_last_job(before: Values, typed: Values) -> Iterator[str]:
+    """What is left in its box is sized, unless it can mean nothing for the new task."""
     old, new = before.get("task"), typed.get("task")
     if not (old and new):
         return
     if old == Task.QLORA and "bits_per_weight" not in before:
+        # The 4 bits were part of the method. `workload.js` empties the box as the task changes.
         yield "precision"
-    if Task.INFERENCE in (old, new):
-        yield from _FOR_RUNNING_OR_TRAINING
-        if "layers" not in before:
-            yield "bits_per_weight"
+    if not suits(before.get("offload"), new):
+        yield "offload"
+    will_run = new == Task.INFERENCE
+    if before.get("software") in (TRAINING_SOFTWARE if will_run else INFERENCE_SOFTWARE):
+        yield "software"
+    yield from _ONLY_FOR_TRAINING if will_run else ["kv_cache"]

@@ -39,6 +39,9 @@ class Workload(s.Serializer[Any]):
 class Question(Strict):
     workload = parsed(Workload, parse_workload, required=False, allow_null=True)
     machine = Optional(max_length=50, allow_null=True)
+    look_up = s.BooleanField(
+        required=False, help_text="Read the named model from Hugging Face, and remember it."
+    )
     config = s.CharField(
         required=False,
         allow_blank=True,
@@ -76,7 +79,18 @@ class SizingReason(s.Serializer[Any]):
     text = s.CharField()
 
 
+class Speed(s.Serializer[Any]):
+    low = s.FloatField()
+    high = s.FloatField()
+
+
+class LookUp(s.Serializer[Any]):
+    found = s.BooleanField()
+    message = s.CharField()
+
+
 class Alternative(s.Serializer[Any]):
+    speed = Speed(allow_null=True)
     text = s.CharField()
     machine = s.CharField()
     workload = Workload()
@@ -108,7 +122,12 @@ class Assessment(s.Serializer[Any]):
     estimate = Estimate(allow_null=True)
     assumptions = s.ListField(child=s.CharField())
     alternatives = Alternative(many=True)
+    speed = s.DictField(
+        child=Speed(allow_null=True), help_text="Estimated tokens a second, for each machine."
+    )
+    speed_lines = s.ListField(child=s.CharField(), help_text="The same, with its assumptions.")
     speed_note = s.CharField()
+    look_up = LookUp(required=False, help_text="Only if it was asked for.")
     rule_version = s.IntegerField(help_text="In version 1, the last two fields are empty.")
     workload = Workload(required=False)
     sized_as = SizedAs(required=False, allow_null=True)

@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 
 from sizing import catalogue
-from sizing.choices import CACHE_LABELS, LABELS, Objective, Offload, Precision, Software, Task
+from sizing.choices import (
+    CACHE_LABELS,
+    LABELS,
+    TRAINING_OFFLOADS,
+    Objective,
+    Offload,
+    Precision,
+    Software,
+    Task,
+)
 from sizing.inference import habits_of
-from sizing.resolved_workload import ADAPTER_TASKS, TRAINING_OFFLOADS, ResolvedWorkload
+from sizing.resolved_workload import ADAPTER_TASKS, ResolvedWorkload
 from sizing.training import may_stay_unquantised
 from sizing.workload import Workload
 
@@ -36,6 +45,15 @@ def understood(workload: Workload, resolved: ResolvedWorkload) -> tuple[Line, ..
     )
 
 
+def understood_so_far(workload: Workload) -> tuple[Line, ...]:
+    """What was read from a workload that says too little to be sized."""
+    lines = {"Read so far": workload.describe() if workload.declared else ""}
+    if workload.layers and workload.hidden:
+        experts = f", {workload.experts:,} experts" if (workload.experts or 1) > 1 else ""
+        lines["Dimensions"] = f"{workload.layers} layers, {workload.hidden:,} wide{experts}"
+    return tuple((label, text) for label, text in lines.items() if text)
+
+
 def offload_in_words(offload: Offload, *, mixture: bool) -> str:
     if offload is Offload.LAYERS and mixture:
         return "some of its experts in system RAM"
@@ -49,6 +67,8 @@ def _billions(resolved: ResolvedWorkload) -> str:
 def _model(workload: Workload, resolved: ResolvedWorkload) -> str:
     found = resolved.found
     size = f"{_billions(resolved)}B parameters" + ", a mixture of experts" * resolved.mixture
+    if found.model and found.model.is_looked_up:
+        return f"{found.known_as}, as Hugging Face has it: {size}"
     if found.model:
         return f"{'One made from ' * (not found.is_exact)}{found.known_as}: {size}"
     if workload.kv_per_token is not None:
@@ -84,11 +104,11 @@ def _model_notes(workload: Workload, resolved: ResolvedWorkload) -> Iterator[str
         yield f"We do not know this model, so its size is read from its name: {size}."
     elif found.name.size_b and not catalogue.about_equal(resolved.params_b, found.name.size_b):
         yield f"The name suggests {found.name.size_b:g}B, but we used the size you gave: {size}."
-    if resolved.bounds.least != resolved.bounds.most:
+    if not resolved.has_known_dimensions:
         yield (
             "Dimensions that were not given come from models of a similar size: the most "
-            "demanding for the safe figure, the least for the floor. Paste the model's config.json "
-            "for a closer answer."
+            "demanding for the safe figure, the least for the floor. Look the model up, or paste "
+            "its config.json, for a closer answer."
         )
     if resolved.mixture:
         yield "Every expert has to be in memory, so all parameters count, not only the active ones."

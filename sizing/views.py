@@ -6,18 +6,19 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_POST
 
 from builds.queries.lead_time import current_lead_time
+from cobaltshop.ip_addresses import client_ip
 from cobaltshop.selectors import records
 from cobaltshop.web.csrf import works_without_cookies
 from cobaltshop.web.public import by_secret_link, customers_act, form_page, over_rate_limit, page
-from cobaltshop.workflows import calls, sizing
+from cobaltshop.workflows import calls, look_ups, sizing
 from orders.drafts import Contact
 from orders.models import Order, OrderItem
 from orders.queries import order_status
@@ -56,7 +57,22 @@ def link_to(workload: Mapping[str, object], name: str = "sizing") -> str:
     return f"{reverse(name)}?{urlencode(workload or {'task': ''})}"
 
 
-# The POST stores nothing. It is there because a pasted config is too long for an address.
+def look_up_for(request: HttpRequest, model: str) -> look_ups.Outcome:
+    is_staff = request.user.is_authenticated
+    who = request.user.get_username() if is_staff else client_ip(request)
+    return look_ups.look_up(model, who, timezone.now(), is_staff=is_staff)
+
+
+@csrf_exempt
+@require_POST
+def look_up(request: HttpRequest) -> HttpResponse:
+    """For the button on a form that must stay as it is, such as an order that is half typed."""
+    if refusal := over_rate_limit(request, limits.QUESTIONS_PER_VISITOR):
+        return refusal
+    return JsonResponse(vars(look_up_for(request, request.POST.get("model", ""))))
+
+
+# The POST stores nothing of the visitor's. A pasted config is too long for an address.
 @csrf_exempt
 @require_http_methods(["GET", "HEAD", "POST"])
 def which_machine(request: HttpRequest) -> HttpResponse:
@@ -64,15 +80,19 @@ def which_machine(request: HttpRequest) -> HttpResponse:
         return page(request, "sizing/which_machine.html", form=WorkloadForm())
     if refusal := over_rate_limit(request, limits.QUESTIONS_PER_VISITOR):
         return refusal
+    wants_look_up = "look_up" in request.POST
+    outcome = look_up_for(request, request.POST.get("model", "")) if wants_look_up else None
     form = WorkloadForm(request.POST if request.method == "POST" else request.GET)
     if not form.is_valid():
-        return form_page(request, "sizing/which_machine.html", form)
-    if request.method == "POST":
+        return form_page(request, "sizing/which_machine.html", form, looked_up=outcome)
+    if request.method == "POST" and (outcome is None or outcome.found):
         return redirect(link_to(form.workload.as_dict()))
-    return _answer(request, form.workload)
+    return _answer(request, form.workload, outcome)
 
 
-def _answer(request: HttpRequest, workload: Workload) -> HttpResponse:
+def _answer(
+    request: HttpRequest, workload: Workload, outcome: look_ups.Outcome | None
+) -> HttpResponse:
     shop = Workshop.current()
     answer = sizing_advice.for_workload(shop, workload, None, for_staff=False)
     options = answer.assessment.alternatives
@@ -82,7 +102,8 @@ def _answer(request: HttpRequest, workload: Workload) -> HttpResponse:
         shop=shop,
         form=WorkloadForm(initial=WorkloadForm.values_for(workload.as_dict())),
         advice=answer,
-        alternatives=[(o.text, link_to(o.workload.as_dict())) for o in options],
+        looked_up=outcome,
+        alternatives=[(o, link_to(o.workload.as_dict())) for o in options],
         lead_time=current_lead_time(timezone.now()).for_machine(answer.assessment.recommended),
         share_url=settings.PUBLIC_URL + link_to(workload.as_dict()),
         call_url=link_to(workload.as_dict(), "ask_for_call"),

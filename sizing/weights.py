@@ -1,10 +1,11 @@
 """Which format a workload's weights are in, and how much memory they take."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sizing import quantisation as formats
-from sizing.catalogue import Lookup, Model
-from sizing.choices import QUANTISED, Precision, Software
+from sizing.catalogue import WHOLE_REPOSITORY, Lookup, Model
+from sizing.choices import FOUR_BIT, QUANTISED, Precision, Software
 from sizing.footprint import Bounds, Footprint
 from sizing.memory import MemoryRange
 from sizing.quantisation import Format
@@ -12,6 +13,11 @@ from sizing.workload import Workload
 
 # A figure for the whole model is rounded, and a config's rests on matching its layers' names.
 STATED_BITS_ERROR = 0.02
+_NOT_GGUF = {
+    Precision.BITS_8: formats.FP8,
+    Precision.BITS_4: formats.INT4,
+    Precision.MIXED_4: formats.MIXED_4_BIT,
+}
 
 
 def formats_for_inference(
@@ -19,6 +25,8 @@ def formats_for_inference(
 ) -> tuple[Format, ...]:
     """Returns more than one where "4-bit" could be a GGUF file or another kind."""
     stated, model, precision = found.name.format, found.model, workload.precision
+    if model and (copy := _published_copy(model, workload, stated)):
+        return (copy,)
     if workload.bits_per_weight:
         return (exactly(workload.bits_per_weight),)
     if (
@@ -30,11 +38,10 @@ def formats_for_inference(
     if model and _keeps_4_bit_experts(model, stated, precision, reads_gguf=reads_gguf):
         return (formats.NATIVE_4_BIT,)
     if stated:
-        return (stated,)
+        return (_as_released(stated, model),)
     if precision in QUANTISED:
-        four = precision is Precision.BITS_4
-        gguf = formats.GGUF_4_BIT if four else formats.GGUF_8_BIT
-        other = formats.INT4 if four else formats.FP8
+        gguf = formats.GGUF_4_BIT if precision in FOUR_BIT else formats.GGUF_8_BIT
+        other = _NOT_GGUF[precision]
         return (gguf,) if reads_gguf else (other,) if software else (other, gguf)
     if precision:
         return (formats.BITS_32 if precision is Precision.FP32 else formats.BITS_16,)
@@ -43,6 +50,39 @@ def formats_for_inference(
     if reads_gguf:
         return (formats.GGUF_UNSTATED,)
     return (exactly(model.bits) if model and model.bits else formats.BITS_16,)
+
+
+def _as_released(stated: Format, model: Model | None) -> Format:
+    is_dense_hybrid = model and model.shape.state_size and model.shape.experts == 1
+    if stated.label == formats.NVFP4.label and is_dense_hybrid:
+        return replace(stated, attention=formats.MIXED_4_BIT.attention)
+    return stated
+
+
+def _published_copy(model: Model, workload: Workload, stated: Format | None) -> Format | None:
+    """The file that is meant, at its real size, if the model's repository has been looked up."""
+    sizes, precision = dict(model.copies), workload.precision
+    if bits := sizes.get(WHOLE_REPOSITORY):
+        is_changed = precision in (*QUANTISED, Precision.FP32) if bits >= 15 else False
+        if workload.bits_per_weight or is_changed:
+            return None
+        return replace(exactly(bits), card_only=bits < 15)
+    tags = {tag: formats.take_from(tag)[0] or formats.GGUF_UNSTATED for tag in sizes}
+    if asked := workload.bits_per_weight:
+        # A precision such as Q6_K was stored as that tag's usual bits.
+        meant = [tag for tag, each in tags.items() if abs(each.usual_bits - asked) < 0.001]
+    elif stated and stated != formats.GGUF_UNSTATED:
+        meant = [tag for tag, each in tags.items() if each.mlp == stated.mlp]
+    elif precision is None and len(tags) == 1:
+        meant = list(tags)
+    else:
+        # llama.cpp and Ollama both fetch Q4_K_M unless they are told otherwise.
+        usual = "q8_0" if precision is Precision.BITS_8 else "q4_k_m"
+        meant = [tag for tag in tags if tag == usual and precision in (None, *QUANTISED)]
+    if not meant:
+        return None
+    tag = max(meant, key=sizes.__getitem__)
+    return replace(exactly(sizes[tag]), label=f"The {tag.upper()} file", is_gguf=True)
 
 
 def has_smaller_copies(model: Model | None) -> bool:

@@ -12,12 +12,13 @@ from sizing.resolved_workload import ResolvedWorkload
 _SPEED_NOTES = {
     Offload.NONE: "",
     Offload.ZERO2: (
-        "Offload always slows training: each optimiser step runs on the CPU. ZeRO-2 costs the "
-        "least, because the weights stay on the card."
+        "Offload always slows training: each optimiser step runs on the CPU, so gradient "
+        "accumulation, which takes fewer steps, shrinks the cost. ZeRO-2 costs the least, because "
+        "the weights stay on the card."
     ),
     Offload.ZERO3: (
         "Offload always costs speed, and ZeRO-3 costs more than ZeRO-2: the weights cross the "
-        "PCIe bus on every pass."
+        "PCIe bus on every pass. Larger batches and gradient accumulation shrink the cost."
     ),
     Offload.FSDP: (
         "Offload always costs speed, and FSDP costs more than ZeRO-2: the weights cross the "
@@ -27,8 +28,8 @@ _SPEED_NOTES = {
         "Offload always costs speed: here the weights cross the PCIe bus on every pass."
     ),
     Offload.LAYERS: (
-        "Layers held in RAM run on the CPU, so text is generated several times more slowly than "
-        "on the card alone."
+        "Layers held in RAM run on the CPU, and every token reads all of them. RAM is far slower "
+        "than the card's memory, so the less that spills over, the faster it runs."
     ),
 }
 _EXPERTS_IN_RAM = (
@@ -40,6 +41,8 @@ _EXPERTS_IN_RAM = (
 def guide_headline(recommendation: Recommendation, assessed: MachineSpec, adviser: str) -> str:
     """Never says that the job will run: the guide alone cannot know."""
     call, machine = f"Call {adviser}{BEFORE_ORDERING}", recommendation.recommended
+    if machine is None and recommendation.question:
+        return recommendation.question
     if machine is None and recommendation.reasons[0].code == "workload_missing":
         return f"We cannot size this job from what we know: tell us more, or call {adviser}."
     if machine is None and recommendation.reasons[0].code == "not_a_language_model":

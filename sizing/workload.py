@@ -1,5 +1,6 @@
 """What a buyer says they will run, and the one validator for it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from enum import StrEnum
@@ -10,6 +11,7 @@ from sizing.choices import (
     CACHE_LABELS,
     CHOICES,
     LABELS,
+    OFFLOAD_ANSWERS,
     QUANTISED,
     Kind,
     KvCache,
@@ -22,6 +24,7 @@ from sizing.choices import (
 )
 from sizing.field_parsers import (
     MAX_PARAMS_B,
+    MAX_TEXT,
     ParseError,
 )
 from sizing.workload_parsers import PARSERS
@@ -67,6 +70,7 @@ class Workload:
     state_size: int | None = None
     expert_params_b: float | None = None
     encoder_params_b: float | None = None
+    grad_accumulation: int | None = None  # the batches in each step of the optimiser
 
     @property
     def declared(self) -> bool:
@@ -132,6 +136,8 @@ class Workload:
             yield f"{self.seq_len:,} tokens"
         if self.batch_size:
             yield f"batch {self.batch_size:,}"
+        if self.grad_accumulation:
+            yield f"accumulation {self.grad_accumulation:,}"
         if self.lora_rank:
             yield f"rank {self.lora_rank:,}"
         if self.grad_checkpointing is not None:
@@ -196,10 +202,25 @@ def _spelt_out(data: Mapping[Any, object]) -> Mapping[Any, object]:
         try:
             PARSERS["precision"](precision)
         except ParseError:
-            stated, rest = quantisation.take_from(precision[:20].lower())
-            if stated and not rest.strip():
-                implied |= {"precision": None, "bits_per_weight": sum(stated.mlp) / 2}
+            implied |= _from_a_release(precision.lower())
     return {**data, **implied}
+
+
+def _from_a_release(label: str) -> dict[str, object]:
+    """Reads a precision as a model's page gives it, with its maker's and its tool's names."""
+    stated, rest = quantisation.take_from(label[:MAX_TEXT])
+    # Another figure or a choice would make it doubtful.
+    if not stated or len(label) > MAX_TEXT or re.search(r"\d|\b(or|not|to)\b", rest):
+        return {}
+    if len(quantisation.gguf_tags_in(label)) > 1:
+        return {}
+    if stated.is_gguf or stated.embeddings[1] < 16:
+        return {"precision": None, "bits_per_weight": stated.usual_bits}
+    if 4 <= stated.usual_bits < 5:
+        is_mixed = re.search("fp8|mixed", label)
+        return {"precision": Precision.MIXED_4 if is_mixed else Precision.BITS_4}
+    whole = {8: Precision.BITS_8, 16: Precision.BF16, 32: Precision.FP32}.get(int(stated.mlp[0]))
+    return {"precision": whole, "bits_per_weight": None if whole else stated.usual_bits}
 
 
 def _is_blank(value: object) -> bool:
@@ -235,10 +256,10 @@ def is_config_of(model: catalogue.Model, workload: Workload) -> bool:
 
 
 def _combination_errors(workload: Workload) -> Iterator[tuple[str, str]]:
-    task, offload = workload.task, workload.offload
+    task, offload, part = workload.task, workload.offload, OFFLOAD_ANSWERS[Offload.LAYERS]
     if task is Task.FULL and workload.precision in QUANTISED:
         yield "precision", "Quantised weights cannot be fully trained. Choose QLoRA, or bf16."
     if task is Task.INFERENCE and offload is Offload.ZERO2:
-        yield "offload", "ZeRO-2 offloads the optimiser, and inference has none. Choose layers."
+        yield "offload", f"ZeRO-2 is for training. To run a model, choose “{part}”."
     if offload is Offload.LAYERS and task not in (Task.INFERENCE, Task.OTHER, None):
-        yield "offload", "Splitting layers is for inference. To train, choose zero2, zero3 or fsdp."
+        yield "offload", f"“{part}” is for running a model. To train, choose ZeRO or FSDP offload."

@@ -41,6 +41,7 @@ PARSERS: dict[str, Callable[[object], Any]] = {
             Precision.PURE_BF16: "bf16-true",
             Precision.BITS_8: "int8 fp8 q8 q8_0",
             Precision.BITS_4: "int4 nf4 fp4 mxfp4 nvfp4 awq gptq q4 q4_0 q4_k q4_k_s q4_k_m",
+            Precision.MIXED_4: "mixed-4bit",
         }
     ),
     "optimizer": one_of(
@@ -58,13 +59,14 @@ PARSERS: dict[str, Callable[[object], Any]] = {
             Offload.ZERO2: "zero2-offload zero-offload zero-stage-2 stage-2 deepspeed-zero2",
             Offload.ZERO3: "zero3-offload zero-stage-3 stage-3 deepspeed-zero3",
             Offload.FSDP: "fsdp2 fsdp-offload fsdp-cpu-offload",
-            Offload.LAYERS: "split cpu-layers llama.cpp experts cpu-moe",
+            Offload.LAYERS: "yes,-part-of-the-model split cpu-layers llama.cpp experts cpu-moe",
             Offload.ZERO3_PARAMS: "",
             Offload.AUTO: "don't-know unknown not-sure",
         }
     ),
     "seq_len": count_up_to(2**24),
     "batch_size": count_up_to(65_536),
+    "grad_accumulation": count_up_to(65_536),
     "grad_checkpointing": parse_bool,
     "lora_rank": count_up_to(4096),
     "layers": count_up_to(1000),

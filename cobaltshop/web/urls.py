@@ -16,6 +16,7 @@ _MACHINE = r"(?P<position>[0-9]{1,4})/"
 urlpatterns = [
     path("", home.home, name="home"),
     path("sizing/", sizing_views.which_machine, name="sizing"),
+    path("sizing/look-up/", sizing_views.look_up, name="look_up"),
     path("sizing/call/", sizing_views.ask_for_call, name="ask_for_call"),
     path("track/", tracking.find_order, name="find_order"),
     re_path(_ORDER + "$", tracking.order_page, name="tracking"),

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from datetime import timedelta
+from functools import partial
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from knox.models import AuthToken
@@ -12,9 +13,12 @@ from builds.delays import Cause
 from builds.models import PassMarks
 from cobaltshop.workflows.steps.locking import current_changes, locked_shop
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
+from notifications.services import calls
 from orders.models import Event, Order
 from orders.queries.webshop_orders import open_web_orders_without_workload
 from orders.services import event_log
+from sizing import services as sizing_services
+from sizing.adviser import renamed
 from workshop import services as workshop_services
 from workshop.acts import Act
 from workshop.calendar import local_date
@@ -31,7 +35,7 @@ def change_settings(act: Act, *, changes: Mapping[str, object]) -> None:
     shop = locked_shop()
     workshop_services.start_edit(shop, act.version)
     current_changes().cause_of_delay = Cause.LESS_CAPACITY
-    required_payment = shop.require_payment
+    required_payment, adviser = shop.require_payment, shop.adviser
     is_renumbering = changes.get("first_invoice_number") not in (None, shop.first_invoice_number)
     if is_renumbering and Document.objects.filter(kind=Document.Kind.INVOICE).exists():
         raise Invalid(
@@ -39,6 +43,9 @@ def change_settings(act: Act, *, changes: Mapping[str, object]) -> None:
         )
     if changed := workshop_services.apply_changes(shop, changes):
         event_log.record(act, None, Event.Kind.SETTINGS, f"Settings changed: {', '.join(changed)}.")
+    if shop.adviser != adviser:
+        sizing_services.rename_adviser(shop.adviser)
+        calls.reword_scripts(partial(renamed, name=shop.adviser))
     if "guide_only" in changes:
         workshop_services.apply_changes(shop, {"sizing_chosen": True})
     if changes.get("require_two_factor"):

@@ -97,8 +97,9 @@ def _sizing_script(workload: Workload, assessment: Assessment) -> str:
         which = "neither machine" if len(assessment.fit) == 2 else "none of our machines"
         lines.append(f"By the estimate it runs on {which}, so switching alone will not help.")
     lines += [reason.text for reason in assessment.reasons]
-    lines += [f"Option: {option.text}" for option in assessment.alternatives[:3]]
-    return "\n".join(filter(None, [*lines, assessment.speed_note]))
+    lines += [f"Option: {option.with_speed}" for option in assessment.alternatives[:3]]
+    lines += [*assessment.speed_figures, " ".join(assessment.speed_notes)]
+    return "\n".join(filter(None, lines))
 
 
 def for_queue(queue: Queue) -> Iterator[NeededCall]:

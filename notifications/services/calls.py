@@ -1,6 +1,6 @@
 """Raising and closing the adviser's calls."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, timedelta
 
 from django.db.models import F, QuerySet
@@ -172,6 +172,12 @@ def resolve(
     else:
         call.closed_at = now
     call.save(update_fields=["outcome", "note", "starts_at", "due_at", "no_answer_at", "closed_at"])
+
+
+def reword_scripts(reworded: Callable[[str], str]) -> None:
+    for call in Call.objects.all():
+        if (script := reworded(call.script)) != call.script:
+            Call.objects.filter(pk=call.pk).update(script=script)
 
 
 def add_note(call: Call, note: str) -> None:

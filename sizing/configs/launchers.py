@@ -32,6 +32,7 @@ def read_deepspeed(config: Section) -> Fields:
         "precision": _deepspeed_precision(config),
         "optimizer": optimizer_named(config.section("optimizer").text("type")),
         "batch_size": _micro_batch(config),
+        "grad_accumulation": _accumulation(config),
     }
 
 
@@ -44,7 +45,11 @@ def read_accelerate(config: Section) -> Fields:
         or _zero_offload(zero, *devices)
     )
     precision = config.text("mixed_precision")
-    return {"offload": offload, "precision": precision if precision in ("bf16", "fp16") else None}
+    return {
+        "offload": offload,
+        "precision": precision if precision in ("bf16", "fp16") else None,
+        "grad_accumulation": zero.count("gradient_accumulation_steps"),
+    }
 
 
 def fsdp_offload(config: Section) -> Offload | None:
@@ -100,3 +105,10 @@ def _micro_batch(config: Section) -> int | None:
     if not total or config.get("gradient_accumulation_steps") == "auto":
         return None
     return max(1, total // (config.count("gradient_accumulation_steps", least=1) or 1))
+
+
+def _accumulation(config: Section) -> int:
+    """DeepSpeed works out whichever of its three batch figures is left out."""
+    micro = config.count("train_micro_batch_size_per_gpu")
+    implied = config.count("train_batch_size") // micro if micro else 0
+    return config.count("gradient_accumulation_steps") or implied

@@ -46,6 +46,7 @@ def _axolotl(config: Section) -> Fields:
         "lora_rank": config.count("lora_r") if adapter else None,
         "seq_len": config.count("sequence_len"),
         "batch_size": config.count("micro_batch_size"),
+        "grad_accumulation": config.count("gradient_accumulation_steps"),
         "optimizer": optimizer_named(config.text("optimizer")),
         # Its value may also be "offload", and it is off unless the file turns it on.
         "grad_checkpointing": bool(config.get("gradient_checkpointing")),
@@ -77,6 +78,7 @@ def _llamafactory(config: Section) -> Fields:
         "lora_rank": (config.count("lora_rank") or 8) if is_adapter else None,
         "seq_len": config.count("cutoff_len"),
         "batch_size": _trainer_batch(config),
+        "grad_accumulation": config.count("gradient_accumulation_steps"),
         "optimizer": optimizer_named(config.text("optim")),
         "grad_checkpointing": not config.flag("disable_gradient_checkpointing"),
         # KTransformers keeps a mixture's experts in RAM.
@@ -98,6 +100,7 @@ def _trl(config: Section) -> Fields:
         "lora_rank": config.count("lora_r") if is_adapter else None,
         "seq_len": config.count("max_length", "max_seq_length"),
         "batch_size": _trainer_batch(config),
+        "grad_accumulation": config.count("gradient_accumulation_steps"),
         "optimizer": optimizer_named(config.text("optim")),
         "grad_checkpointing": config.flag("gradient_checkpointing"),
         "offload": _offload(config),
@@ -123,6 +126,7 @@ def _torchtune(config: Section) -> Fields:
         "lora_rank": model.count("lora_rank") if prefix else None,
         "seq_len": config.section("tokenizer").count("max_seq_len"),
         "batch_size": config.count("batch_size"),
+        "grad_accumulation": config.count("gradient_accumulation_steps"),
         "optimizer": optimizer_named(config.section("optimizer").text("_component_")),
         "grad_checkpointing": config.flag("enable_activation_checkpointing"),
         "offload": Offload.FSDP if config.flag("fsdp_cpu_offload") else Offload.NONE,

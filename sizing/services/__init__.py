@@ -3,8 +3,9 @@ from dataclasses import asdict
 from datetime import datetime
 
 from orders.models import OrderItem
+from sizing import adviser
 from sizing.assessor import Assessor, whole_catalogue
-from sizing.catalogue import about_equal
+from sizing.catalogue import Model, about_equal
 from sizing.configs.model_config import Counted
 from sizing.field_parsers import ParseError, parse_text
 from sizing.models import AddedModel, Sizing
@@ -68,6 +69,8 @@ def add_model(typed: str, counted: Counted, now: datetime) -> AddedModel:
         name = parse_text(typed)
     except ParseError as why:
         raise Invalid({"name": str(why)}) from None
+    if AddedModel.objects.filter(name=name).exists():
+        raise Invalid({"name": f"The shop already knows this model, as {name}."})
     found = whole_catalogue().look_up(name)
     if not found.name.words:
         raise Invalid({"name": "Give the model's name, and not only its size."})
@@ -89,6 +92,21 @@ def add_model(typed: str, counted: Counted, now: datetime) -> AddedModel:
         bits=None if found.name.format else counted.bits,
         added_at=now,
     )
+
+
+def remember(model: Model, now: datetime) -> None:
+    """Two people may look one up at once, and a name that the owner added is left as it is."""
+    values = {"params_b": model.params_b, "shape": asdict(model.shape), "context": model.context}
+    values |= {"bits": model.bits, "copies": dict(model.copies), "added_at": now}
+    AddedModel.objects.get_or_create(name=model.name, defaults=values)
+
+
+def rename_adviser(name: str) -> None:
+    """An order keeps its advice, but not the name of someone who can no longer be rung."""
+    rows = list(Sizing.objects.exclude(assessment__call_kevin=False))
+    for sizing in rows:
+        sizing.assessment = adviser.renamed_in(sizing.assessment, name)
+    Sizing.objects.bulk_update(rows, ["assessment"], batch_size=200)
 
 
 def remove_model(model: AddedModel) -> None:

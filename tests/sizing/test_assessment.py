@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from sizing.assessment import Assessment
+from sizing.assessment import Assessment, assess
 from sizing.machines import DEFAULT_MACHINES, MachineSpec
+from sizing.workload import parse_workload
 from tests.sizing.helpers import verdict, workload_from
 from workshop.errors import Invalid
 
@@ -165,10 +166,53 @@ def test_the_first_alternative_is_the_smallest_change(workload, machine, changes
     assert first["workload"] == workload_from(workload).as_dict() | changes
 
 
-def test_a_buyer_who_must_train_fully_is_told_what_size_is_possible():
-    last = verdict("model=Llama-3.1-70B task=full")["alternatives"][-1]
-    assert (last["machine"], last["workload"]["params_b"]) == ("cobalt-max", 5)
-    assert "model" not in last["workload"]
+@pytest.mark.parametrize(
+    ("asked", "offered"),
+    [
+        ("model=Llama-3.1-70B task=full", [("full", None, 4), ("qlora", "unsloth", 32)]),
+        ("params_b=30 task=full offload=auto", [("full", None, 4), ("qlora", "unsloth", 30)]),
+        ("params_b=70 task=qlora", [("qlora", None, 24), ("qlora", "unsloth", 32)]),
+    ],
+)
+def test_the_last_resort_is_the_largest_real_model_and_the_software_for_it(asked, offered):
+    options = verdict(asked)["alternatives"]
+    for option, (task, software, least_b) in zip(options, offered, strict=True):
+        job = option["workload"]
+        answer = assess(parse_workload(job), DEFAULT_MACHINES, option["machine"])
+        assert (job["task"], job.get("software")) == (task, software)
+        assert job["model"] in option["text"]
+        assert answer.sized_as.params_b >= least_b
+        assert answer.fit[option["machine"]] == "fits"
+
+
+@pytest.mark.parametrize(
+    ("asked", "machine"),
+    [
+        ("params_b=12 task=qlora offload=zero2", "cobalt"),
+        ("model=Qwen2.5-1.5B task=full offload=zero2 batch_size=4", "cobalt"),
+        ("model=Llama-3.2-3B task=full offload=zero2", "cobalt-max"),
+        ("model=Qwen3-32B task=lora offload=zero3", "cobalt-max"),
+    ],
+)
+def test_offload_calls_for_the_max_only_when_the_states_exceed_the_card(asked, machine):
+    assert verdict(asked)["recommended"] == machine
+
+
+@pytest.mark.parametrize(
+    ("asked", "question"),
+    [
+        ("model=qwen3-8b", "We read this as Qwen3-8B. Will you run it or train it?"),
+        ("task=lora", "Which model is it for, or how big is it?"),
+        (
+            "batch_size=4",
+            "Which model is it for, or how big is it? And will you run it or train it?",
+        ),
+    ],
+)
+def test_half_a_question_is_asked_for_the_other_half(asked, question):
+    answer = verdict(asked)
+    assert answer["headline"] == question
+    assert answer["understood"][0]["label"] == "Read so far"
 
 
 def test_the_owners_catalogue_decides_the_fit():

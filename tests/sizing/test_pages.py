@@ -1,9 +1,11 @@
 """Sizing as people meet it: the public form, the API, and the staff's Sizing page."""
 
 import json
+import re
 
 import pytest
 
+from cobaltshop.workflows import shop as shop_workflows
 from notifications.models import Call, Message
 from orders.models import Order
 from sizing.models import AddedModel, Sizing
@@ -231,3 +233,55 @@ def test_a_web_shops_own_software_option_does_not_spoil_the_workload(options, so
     workload, others = read_product_options(options)
     assert (workload.get("software"), list(others)) == (software, rest)
     assert ("task" in workload) == ("Task" in options)
+
+
+@pytest.mark.parametrize(("first", "then"), [("inference", "qlora"), ("lora", "inference")])
+def test_a_length_and_batch_left_in_their_boxes_are_sized_for_the_new_task(
+    shop, client, first, then
+):
+    job = {"task": first, "model": "Qwen3-8B", "seq_len": "32k", "batch_size": "16"}
+    page = ask(client, job, {"task": then})
+    workload = page.context["advice"].workload
+    assert (workload.task, workload.seq_len, workload.batch_size) == (then, 32_768, 16)
+    assert RUNS not in page.text
+
+
+@pytest.mark.parametrize(
+    ("task", "offered"),
+    [
+        ("inference", ["auto", "none", "layers"]),
+        ("full", ["auto", "none", "zero2", "zero3", "zero3_params", "fsdp"]),
+    ],
+)
+def test_the_offloads_on_offer_suit_the_task(shop, client, task, offered):
+    box = str(ask(client, {"task": task, "model": "Qwen3-8B"}).context["form"]["offload"])
+    assert re.findall(r'<option value="(\w+)"(?![^>]*disabled)', box) == offered
+
+
+def test_a_config_with_no_task_is_read_back_with_a_question(shop, client):
+    page = ask(client, paste(LLAMA_8B))
+    assert "We read this as a model of 8.03B parameters. Will you run it or train it?" in page.text
+    assert "32 layers" in page.text
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        {"params_b": 30, "task": "full", "offload": "zero2"},
+        {"model": "FLUX.1-dev", "task": "inference"},
+        {},
+    ],
+)
+def test_stored_advice_follows_a_renamed_adviser(shop, job):
+    shop.order({"machine": "cobalt", "workload": job})
+    assert "Kevin" in str(Sizing.objects.get().assessment)
+    shop_workflows.change_settings(shop.act, changes={"adviser": "Priya: Sales"})
+    shop_workflows.change_settings(shop.act, changes={"adviser": "Sam"})
+    stored = str([Sizing.objects.get().assessment, Call.objects.get().script])
+    assert "Sam" in stored
+    assert not re.search("Kevin|Priya|Sales", stored)
+
+
+def test_the_call_script_has_the_speed(shop):
+    shop.order({"machine": "cobalt", "workload": {"model": "Qwen3-32B", "task": "inference"}})
+    assert re.search(r"Option: .* Estimated speed: \d+ to \d+ tokens", Call.objects.get().script)

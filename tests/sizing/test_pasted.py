@@ -44,6 +44,7 @@ def test_a_deepspeed_config_gives_what_it_states_and_skips_auto():
         "optimizer": "adam",
         "offload": "none",
         "batch_size": 4,
+        "grad_accumulation": 8,
     }
     assert read({"bf16": {"enabled": "auto"}, "train_batch_size": "auto"}) == {"offload": "none"}
 
@@ -181,3 +182,18 @@ def test_a_bad_file_gets_a_clear_refusal(text, words):
     with pytest.raises(Invalid) as refusal:
         read_config(text)
     assert words in refusal.value.errors["config"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "base_model: Qwen3-8B\ngradient_accumulation_steps: 4",
+        "model_name_or_path: Qwen3-8B\nstage: sft\ngradient_accumulation_steps: 4",
+        "model_name_or_path: Qwen3-8B\ngradient_accumulation_steps: 4",
+        "model:\n  _component_: torchtune.models.qwen3.qwen3_8b\ngradient_accumulation_steps: 4",
+        "distributed_type: DEEPSPEED\ndeepspeed_config:\n  gradient_accumulation_steps: 4",
+        '{"train_batch_size": 8, "train_micro_batch_size_per_gpu": 2}',
+    ],
+)
+def test_gradient_accumulation_is_read_from_every_kind_of_file(text):
+    assert read_config(text)["grad_accumulation"] == 4

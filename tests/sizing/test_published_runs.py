@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.sizing_accuracy import Figure, load_runs, summary
+from benchmarks.sizing_accuracy import Figure, load_runs, ran_on_a_5090, summary
 from sizing.machines import DEFAULT_MACHINES
 from tests.sizing.helpers import workload_from
 
@@ -32,3 +32,9 @@ def test_the_check_notices_a_wrong_verdict():
 def test_the_docs_hold_the_current_table():
     docs = Path(__file__).parents[2] / "docs" / "measurements.md"
     assert summary() in docs.read_text(encoding="utf-8")
+
+
+def test_jobs_that_ran_on_a_5090_are_never_refused_and_seldom_undecided():
+    verdicts = ran_on_a_5090()
+    assert not any(fits["does_not_fit"] for fits in verdicts.values())
+    assert verdicts["known"]["fits"] >= 0.9 * verdicts["known"].total()

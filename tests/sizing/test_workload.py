@@ -80,8 +80,8 @@ def test_impossible_numbers_are_refused(field, value):
         ({"seq_len": 1.5}, "seq_len", "whole number"),
         ({"offload": True}, "offload", "zero2"),
         ({"task": "full", "precision": "4bit"}, "precision", "QLoRA"),
-        ({"task": "lora", "offload": "layers"}, "offload", "for inference"),
-        ({"task": "inference", "offload": "zero2"}, "offload", "optimiser"),
+        ({"task": "lora", "offload": "layers"}, "offload", "for running a model"),
+        ({"task": "inference", "offload": "zero2"}, "offload", "for training"),
         ({"parms_b": 8}, "parms_b", "not a workload field"),
         ({"\ud800": 8}, "'\\ud800'", "not a workload field"),
         ([8], "workload", "object"),
@@ -115,3 +115,28 @@ def test_a_size_resolves_an_ambiguous_name_and_may_be_rounded(model, size):
 )
 def test_a_workload_describes_itself_in_one_line(workload, line):
     assert workload_from(workload).describe() == line
+
+
+@pytest.mark.parametrize(
+    ("label", "read"),
+    [
+        ("gptq4", {"precision": "4bit"}),
+        ("AWQ-INT4", {"precision": "4bit"}),
+        ("W4A16", {"precision": "4bit"}),
+        ("FP8-dynamic", {"precision": "8bit"}),
+        ("mixed4", {"precision": "mixed4"}),
+        ("compressed-tensors (NVFP4+FP8)", {"precision": "mixed4"}),
+        ("NVFP4 modelopt-mixed W4A16+FP8", {"precision": "mixed4"}),
+        ("UD-Q4_K_XL-QAT", {"bits_per_weight": pytest.approx(4.9, abs=0.1)}),
+        ("Unsloth-Dynamic-IQ4_XS", {"bits_per_weight": pytest.approx(4.4, abs=0.1)}),
+        ("Q4_K_M or Q8_0", None),
+        ("Q4_K_M, Q8_0", None),
+        ("not Q6_K", None),
+        ("dynamic", None),
+    ],
+)
+def test_a_precision_is_read_as_a_models_page_gives_it(label, read):
+    if read:
+        assert parse_workload({"precision": label}).as_dict() == read
+    else:
+        assert "precision" in errors({"precision": label})
