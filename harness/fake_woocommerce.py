@@ -84,7 +84,9 @@ class FakeWooCommerce(FakeWebshop):
             return self.without_permalinks
         path = request.query.get("rest_route") or request.path.removeprefix("/wp-json")
         if path == "/wc/v3/orders" and self._is_signed_in(request):
-            return 200, list(self.orders.values())[:10]
+            after, size = request.query.get("modified_after", ""), request.query.get("per_page", 10)
+            found = [o for o in self.orders.values() if o["date_modified_gmt"] > after]
+            return 200, found[(int(request.query.get("page", 1)) - 1) * int(size) :][: int(size)]
         route = _ROUTE.fullmatch(f"{path}/0" if path == "/wc/v3/orders" else path)
         if not route or (route[2] == "fulfillments" and not self.has_fulfilments):
             return _NO_ROUTE

@@ -30,7 +30,8 @@ _HISTORY = re.compile(
     r"|(?=\*{0,2}From:.{1,300}\n{1,2}\*{0,2}(?:Sent|Date):))",
     re.MULTILINE,
 )
-_LEFT_OUT = ["b", "em", "i", "img", "strong", "video"]
+# What someone forwards is what they want read.
+_FORWARDED = re.compile(r"^-{2,20} ?Forwarded message|^Begin forwarded message:", re.I | re.M)
 _COPIED_ID = re.compile(
     r"^[> ]{0,9}message-id:\s{0,9}(<[^>]{1,250}>)", re.IGNORECASE | re.MULTILINE
 )
@@ -101,21 +102,16 @@ def _line(text: str, limit: int) -> str:
 
 
 def _text_of(mail: "MailMessage") -> str:
-    from markdownify import markdownify  # noqa: PLC0415
+    from notifications.html_as_text import as_text  # noqa: PLC0415
 
-    text = mail.text.strip() or markdownify(
-        mail.html[:MOST_HTML],
-        strip=_LEFT_OUT,
-        escape_asterisks=False,
-        escape_underscores=False,
-    )
+    text = mail.text.strip() or as_text(mail.html[:MOST_HTML])
     lines = text[: 2 * LONGEST_TEXT].splitlines()
     return "\n".join(sanitise(line).rstrip() for line in lines).strip()
 
 
 def _without_history(text: str) -> tuple[str, str]:
     """What they wrote, and what they quoted. Words among or below quoted lines are theirs."""
-    if not (start := _HISTORY.search(text)):
+    if not (start := _HISTORY.search(text)) or _FORWARDED.search(text, 0, start.start()):
         return text, ""
     own, lines = text[: start.start()].strip(), text[start.end() :].strip().splitlines()
     if lines and lines[0].startswith(">"):

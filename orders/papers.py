@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
+from workshop.errors import Refused
 from workshop.models import Workshop
 from workshop.phones import format_phone
 
@@ -51,6 +52,16 @@ class Paper:
             shop.vat_number and f"VAT number {shop.vat_number}",
         ]
         return [shop.company_name or shop.name, *filter(None, numbers)]
+
+    def require_printable(self) -> None:
+        """For a paper that a person is sending, and can put right. Emoji are only left out."""
+        rows = (words for row in self.rows for words in (row.name, row.detail))
+        for words in (*rows, *(each for _, paragraphs in self.sections for each in paragraphs)):
+            if odd := [letter for letter in words if letter.isalpha() and not can_print(letter)]:
+                raise Refused(
+                    f"A PDF cannot print “{odd[0]}”, in “{words[:80]}”. Its font has Latin, Greek "
+                    "and Cyrillic letters only."
+                )
 
     def as_pdf(self, logo: bytes = b"") -> bytes:
         # The PDF library takes 15 MB, which a process that never prints is spared.

@@ -91,7 +91,7 @@ def letters() -> frozenset[str]:
 def _text(words: str, style: ParagraphStyle = TEXT) -> Paragraph:
     """A paragraph reads markup, so nothing reaches one unescaped."""
     known = letters()
-    printable = "".join(c if c in known else " " if c.isspace() else "?" for c in words)
+    printable = "".join(c if c in known else "?" if c.isalnum() else " " for c in words)
     return Paragraph(escape(printable).replace("\n", "<br/>"), style)
 
 

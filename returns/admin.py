@@ -57,7 +57,7 @@ class ReturnAdmin(ReadOnlyAdmin):
 
     @admin.display(description="Status")
     def stage(self, return_: Return) -> str:
-        return return_.status.label
+        return return_.status_label
 
     @admin.display(ordering="asked_at")
     def asked(self, return_: Return) -> str:

@@ -131,6 +131,14 @@ class Return(Versioned, Permanent):
         return self.Status.BOOKED if self.booked_at else self.Status.REQUESTED
 
     @property
+    def status_label(self) -> str:
+        if self.status == self.Status.IN_WORK and self.outcome == self.Outcome.REPLACE:
+            return "Being replaced"
+        if self.status == self.Status.REFUND_DUE and self.refund_amount == 0:
+            return "Nothing to refund"
+        return self.status.label
+
+    @property
     def is_open(self) -> bool:
         return self.status not in self.ENDED
 

@@ -9,7 +9,9 @@ from orders.model_rules import memory_figures
 from orders.models import Machine
 from sizing.assessment import Assessment, assess
 from sizing.catalogue import BUILT_IN, Catalogue, LookedUp
+from sizing.guide import Reason
 from sizing.machines import FOUR_MODULES_MTS, OFFLOAD_RAM_GB, MachineSpec
+from sizing.memory import Fit
 from sizing.model_names import repository_in
 from sizing.models import AddedModel
 from sizing.workload import Workload
@@ -31,16 +33,31 @@ class Assessor:
     ) -> Assessment:
         """`ram_gb` is the chosen machine's memory, if an extra changes it."""
         if (key := (workload, chosen, ram_gb)) not in self._answers:
-            self._answers[key] = assess(
-                workload,
-                [with_memory(s, ram_gb) if s.slug == chosen else s for s in self._offered(chosen)],
-                chosen,
-                guide_only=self.guide_only,
-                adviser=self.adviser,
-                catalogue=_looked_up(workload)
-                or (BUILT_IN if _is_built_in(workload) else self._catalogue),
+            self._answers[key] = (
+                self._with_extra_memory(workload, chosen, ram_gb)
+                if ram_gb and chosen
+                else self._assess(workload, self._offered(chosen), chosen)
             )
         return self._answers[key]
+
+    def _assess(self, job: Workload, specs: list[MachineSpec], chosen: str | None) -> Assessment:
+        known = _looked_up(job) or (BUILT_IN if _is_built_in(job) else self._catalogue)
+        return assess(
+            job, specs, chosen, guide_only=self.guide_only, adviser=self.adviser, catalogue=known
+        )
+
+    def _with_extra_memory(self, workload: Workload, chosen: str, ram_gb: int) -> Assessment:
+        """More memory than the guide asks for is no reason to switch to a dearer model."""
+        plain, specs = self(workload, chosen), {each.slug: each for each in self._offered(chosen)}
+        base, counted = specs[chosen], float(ram_gb)
+        if plain.recommended and plain.fit[plain.recommended] is Fit.FITS:
+            counted = min(ram_gb, max(base.ram_gb, specs[plain.recommended].ram_gb))
+        specs[chosen] = replace(with_memory(base, ram_gb), ram_gb=counted)
+        answer = self._assess(workload, list(specs.values()), chosen)
+        if not ram_gb > counted == base.ram_gb:
+            return answer
+        unused = Reason("extra_memory_unused", "This job does not need the extra memory.")
+        return replace(answer, reasons=(*answer.reasons, unused))
 
     def _offered(self, chosen: str | None) -> list[MachineSpec]:
         """A retired model is weighed only for someone who has chosen it already."""

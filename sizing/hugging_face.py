@@ -53,7 +53,8 @@ def fetch(repository: str, endpoint: str) -> Model:
         missing = f"Hugging Face has no public model called {repository}."
         raise Refused(missing if is_missing else _UNREADABLE) from None
     except Invalid as why:
-        raise Refused(f"We found {repository}. {why.errors['config']}") from None
+        cause = why.errors["config"].partition(" Which model")[0]
+        raise Refused(f"We found {repository}. {cause} Give its size instead.") from None
     except (httpx2.HTTPError, OSError, ValueError, TypeError, KeyError, AttributeError):
         # The library raises the last four for a reply that is not what it expected.
         raise Refused(_UNREADABLE) from None

@@ -9,6 +9,7 @@ _SERIAL = re.compile(r"[\x21-\x7e]([\x20-\x7e]*[\x21-\x7e])?")
 _SPOILT_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 # A GTIN, or a GS1-128 barcode that holds only a GTIN.
 _GTIN = re.compile(r"(?:\(?01\)?(?=\d{14}$))?(\d{8}|\d{12,14})")
+_SOMETHING_ELSE = re.compile(r"https?://|www\.|CB-[0-9A-Z]{6}(/\d+)?$", re.IGNORECASE)
 LONGEST_SERIAL = 64
 
 
@@ -22,6 +23,8 @@ def looks_like_product_barcode(serial: str) -> bool:
 
 def doubt_about(serial: str) -> str:
     """Why a person should look again before it is stored, or an empty string."""
+    if _SOMETHING_ELSE.match(serial):
+        return f"{serial} looks like a web address or an order's reference. Scan the serial number."
     if not looks_like_product_barcode(serial):
         return ""
     return (

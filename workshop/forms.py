@@ -98,12 +98,16 @@ class FilesField(forms.Field):
         attrs = {"accept": "image/*", "capture": "environment"} if camera else {}
         widget = _ManyFiles({"data-most-mb": uploads.MOST_MB, **attrs})
         super().__init__(label=label, widget=widget, required=required, help_text=help_text)
+        self.only_photos = camera
 
     def clean(self, value: Any) -> list[uploads.Upload]:
         sent = super().clean(value) or []
         if len(sent) > uploads.MOST_AT_ONCE:
             raise forms.ValidationError(f"Send at most {uploads.MOST_AT_ONCE} files at a time.")
         try:
-            return [uploads.prepare(f.name, f.read(uploads.MOST_BYTES + 1)) for f in sent]
+            ready = [uploads.prepare(f.name, f.read(uploads.MOST_BYTES + 1)) for f in sent]
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
+        if self.only_photos and (others := [each.name for each in ready if not each.thumbnail]):
+            raise forms.ValidationError(f"{others[0]} is not a photo.")
+        return ready

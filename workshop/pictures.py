@@ -45,7 +45,7 @@ def photo_from(data: bytes) -> Photo | None:
     except Image.DecompressionBombError:
         raise ValueError("It is over 64 megapixels. Send a smaller copy.") from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
-        raise ValueError("The picture is damaged or cut short. Send it again.") from None
+        raise ValueError("The picture is damaged or cut short.") from None
     whole = _saved(flat, "PNG" if is_drawing else "JPEG", profile if is_rgb else None)
     flat.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
     kind = ("image/png", ("png",)) if is_drawing else ("image/jpeg", ("jpg", "jpeg"))

@@ -34,6 +34,10 @@ _TITLES: dict[str, str] = {
     Kind.CREDIT_NOTE: "Credit note",
 }
 _DIFFERENCE = "The difference between what the order now comes to and what was invoiced before."
+NUMBERS_IN_DOUBT = (
+    "The shop has been restored from a backup, so the owner must first say which invoice and "
+    "credit note numbers were used after it. That is on their Today page."
+)
 
 
 def refusal(order: Order, kind: str, shop: Workshop) -> str:
@@ -48,6 +52,8 @@ def refusal(order: Order, kind: str, shop: Workshop) -> str:
         return f"{order} has more than one rate of VAT. Invoice it in the web shop, or in Xero."
     if kind == Kind.PRO_FORMA:
         return ""
+    if shop.numbers_in_doubt_since:
+        return NUMBERS_IN_DOUBT
     if not shop.company_address or (order.vat_included and not shop.vat_number):
         return "A VAT invoice needs the shop's address and VAT number. They are under Settings."
     if not order.bill_to.postcode:
@@ -124,10 +130,7 @@ def _numbered(
 ) -> Document:
     """The number is the next only while the lock is held."""
     if shop.numbers_in_doubt_since and kind != Kind.PRO_FORMA:
-        raise Refused(
-            "The shop has been restored from a backup, so the owner must first say which invoice "
-            "and credit note numbers were used after it. That is on their Today page."
-        )
+        raise Refused(NUMBERS_IN_DOUBT)
     last = last_number(kind, shop)
     first = shop.first_invoice_number if kind == Kind.INVOICE else 1
     sequence, totals = last + 1 if last else first, total_of(entries)

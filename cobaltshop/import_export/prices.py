@@ -257,7 +257,7 @@ class PriceReader:
     def _take_off_discount(self) -> None:
         choices = {
             "already": "The price is after it already",
-            "pounds": "Take off that many pounds",
+            "pounds": "Take off that many pounds, unless it has a % sign",
             "percent": "Take off that percentage",
         }
         lines = {line.row.number: line for line in self.lines}

@@ -58,6 +58,7 @@ class MachineProgress:
     awaits_payment: bool
     # Every return of the machine that was sold, newest first, less any that were cancelled.
     returns: Sequence[Return] = ()
+    has_gone_wrong: bool = False  # by the courier's report
 
     @property
     def has_come_back(self) -> bool:
@@ -120,6 +121,8 @@ class MachineProgress:
             return "Collected"
         if build.stage == Stage.DELIVERED:
             return "Delivered"
+        if self.has_gone_wrong:
+            return "There is a problem with the delivery, and we are looking into it"
         return "Dispatched" if self.has_come_back else "On its way to you"
 
     @property
@@ -261,8 +264,19 @@ def machines(
         builds = {item: build for item, build in builds.items() if build}
     unpaid = shop.require_payment and order.awaits_payment
     ahead = machines_ahead([b for b in builds.values() if b and b.stage == Stage.QUEUED])
+    on_the_way = [item for item, b in builds.items() if b and b.stage == Stage.DISPATCHED]
+    about = Call.objects.open().filter(reason=Call.Reason.PARCEL_WRONG, item__in=on_the_way)
+    wrong = set(about.values_list("item__build__tracking_number", flat=True))
     return [
-        MachineProgress(item, build, ahead.get(item.pk, 0), now, unpaid, _of(item, came_back))
+        MachineProgress(
+            item,
+            build,
+            ahead.get(item.pk, 0),
+            now,
+            unpaid,
+            _of(item, came_back),
+            bool(build and build.tracking_number in wrong),
+        )
         for item, build in builds.items()
     ]
 

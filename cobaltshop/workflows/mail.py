@@ -167,7 +167,8 @@ def make_enquiry(reply_id: int, act: Act) -> Call | None:
 
 def _take_out(reply: Reply, act: Act) -> bool:
     """Says whether it was waiting for an answer."""
-    is_waiting = reply.kind == MailKind.MESSAGE and (reply.call is None or reply.call.is_open)
+    is_open = reply.call.is_open if reply.call else reply.order is None
+    is_waiting = reply.kind == MailKind.MESSAGE and is_open
     if reply.call:
         calls.take_back_words(reply.call, reply.words, act.now)
     if reply.order:

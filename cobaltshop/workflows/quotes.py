@@ -45,6 +45,7 @@ def send_quote(
     last_day = _last_day(valid_until, local_date(act.now))
     quote = quote_document.draft(order, shop, act.now, last_day, note)
     paper = quote_document.paper(quote, shop, without_advice=without_advice)
+    paper.require_printable()
     quote.pdf = paper.as_pdf(Logo.current())
     quoting.issue(quote)
     text = (

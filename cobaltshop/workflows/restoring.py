@@ -46,6 +46,7 @@ class Restored:
     erased_again: int
     lost_files: int
     passed_over: int
+    may_miss_erasures: bool
 
     @property
     def remarks(self) -> list[str]:
@@ -54,6 +55,11 @@ class Restored:
             (self.replaced_shop, "The shop that was here is in {}."),
             (self.held_back, "Unsent messages held back for staff to check: {}."),
             (self.erased_again, "People who had been erased since, and are erased again: {}."),
+            (
+                self.may_miss_erasures,
+                "Check anyone whom you erased after that. They are back if the record of it had "
+                "not reached this backup's second place.",
+            ),
             (
                 self.lost_files,
                 "Photos and files that were missing or damaged, and are left out: {}.",
@@ -90,7 +96,13 @@ def restore(address: str | Path, now: datetime, *, replace: bool = False, **type
             erased = privacy.erase_again(erasures | carried.erasures, Act.of_the_shop(now))
             held_back = outbox.mark_unsent_as_failed(HELD_BACK)
     return Restored(
-        source.header.taken_at, held_back, replaced_shop, erased, lost, source.passed_over
+        source.header.taken_at,
+        held_back,
+        replaced_shop,
+        erased,
+        lost,
+        source.passed_over,
+        may_miss_erasures=replaced_shop is None,
     )
 
 

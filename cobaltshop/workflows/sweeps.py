@@ -18,6 +18,7 @@ from cobaltshop.workflows import (
     backups,
     bench,
     calls,
+    catching_up,
     checking,
     copies,
     dispatching,
@@ -67,6 +68,7 @@ SWEEPS = {
     "receipts": Sweep(sending.fetch_missing_receipts),
     "messages": Sweep(sending.send_due, every_seconds=5, channels=Message.Channel.values),
     "write_backs": Sweep(write_backs.write_due, every_seconds=15),
+    "catching_up": Sweep(catching_up.catch_up),
     "backup": Sweep(backups.back_up_daily),
     "copies": Sweep(copies.copy_if_due),
 }

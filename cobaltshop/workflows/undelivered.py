@@ -11,7 +11,10 @@ from cobaltshop.selectors.bills import bill_for
 from cobaltshop.workflows.steps import cards
 from cobaltshop.workflows.steps import returns as steps
 from cobaltshop.workflows.steps.editing import edit_build
+from cobaltshop.workflows.steps.locking import current_changes
 from cobaltshop.workflows.use_case import use_case, use_case_without_replan
+from notifications.queries import call_rules
+from notifications.services import calls
 from orders.models import Event
 from orders.services import event_log
 from returns import queries, rules, services
@@ -75,6 +78,10 @@ def take_back(return_id: int, act: Act, *, reason: str) -> None:
     services.update(return_, cancelled_at=act.now, work=None, outcome="", received_at=None)
     for claim in CourierClaim.objects.filter(loss=return_, outcome=""):
         services.update(claim, outcome=CourierClaim.Outcome.DROPPED)
+    about_it = return_.build.item.calls.filter(reason__in=call_rules.ABOUT_A_PARCEL)
+    calls.close_all(about_it, act.now)
+    # Its own message says that the order stands as it was.
+    current_changes().untold_order_ids.add(return_.item.order_id)
     steps.record(return_, "taken back", act, reason)
 
 
@@ -100,6 +107,9 @@ def settle_claim(
     news = f"settled. {CourierClaim.Outcome(outcome).label}"
     news += f" {pounds(amount_paid)}" if amount_paid else ""
     claim = _edit_claim(claim_id, act, rules.CHANGE_COURIER_CLAIM, news)
+    if amount_paid and claim.value is not None and amount_paid > claim.value:
+        why = f"The claim is for {pounds(claim.value)}. If they paid more, change the claim first."
+        raise Invalid({"amount_paid": why})
     services.update(claim, outcome=outcome, amount_paid=amount_paid)
 
 

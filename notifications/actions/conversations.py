@@ -37,7 +37,7 @@ class WriteForm(ActionForm):
                 "uploads": FilesField("Attach files"),
                 "cc": email_field(label="Copy to"),
             }
-        self.asked_in = unanswered(record)
+        self.asked_in, self.about = unanswered(record), record
         if self.asked_in:
             self.fields["answers_question"] = forms.BooleanField(
                 label="This answers their question, so close its call",
@@ -50,8 +50,13 @@ class WriteForm(ActionForm):
         """A reply box on another page says which of their messages it showed."""
         latest = f"{self.asked_in.pk}:{self.asked_in.version}" if self.asked_in else ""
         if self.data.get("heard", latest) != latest:
-            news = "They have written again." if latest else "Someone has just answered them."
+            news = "They have written again." if latest else _just_answered(self.about)
             raise forms.ValidationError(f"Not sent yet. {news} Read that, and then send.")
+
+
+def _just_answered(record: Order | Call) -> str:
+    answer = record.messages.filter(kind=Message.Kind.WRITTEN).order_by("id").last()
+    return f"Someone has just answered them{f': “{answer.text}”' if answer else '.'}"
 
 
 def unanswered(record: Order | Call) -> Call | None:
@@ -133,6 +138,7 @@ WITH_AN_ENQUIRER: list[Action[Call]] = [
             "Erase personal data",
             tone="danger",
             about="Their name, contact details, messages, files and calls are blanked.",
+            done="Their personal data is erased.",
             on_record_page=False,
         ),
     ),

@@ -65,7 +65,10 @@ TRIAL = ActionSet[None](
             workflow=partial(backlog.settle, send=True),
             role=Role.OWNER,
             button=Button(
-                "Send them", tone="main", done="They are on their way.", on_record_page=False
+                "Send them",
+                tone="main",
+                done="Any that were waiting are on their way.",
+                on_record_page=False,
             ),
         ),
         Action(

@@ -94,7 +94,7 @@ class Reply(models.Model):
     def words(self) -> str:
         """What a call shows of it."""
         words = (self.body or self.subject or "An email with no words.")[:1000]
-        return words if self.is_from_customer else f"From {self.who}, not the customer: {words}"
+        return words if self.is_from_customer else f"From {self.who}, not the customer: “{words}”"
 
 
 class Mailbox(models.Model):

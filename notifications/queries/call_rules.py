@@ -198,11 +198,19 @@ def for_overdue_parcels(overdue: Iterable[Build]) -> Iterator[NeededCall]:
 
 
 def for_parcel_gone_wrong(build: Build, status: str, cause: frozenset[str]) -> NeededCall:
-    """`cause` has the tracking number if it may be coming back, and "ended" once it has stopped."""
+    """`cause` has the tracking number if it may be coming back, and "ended" once it has stopped.
+
+    It is "found" for a parcel that was given up as lost.
+    """
     advice = "Take it up with them. Then say here whether it is lost, came back or was delivered."
     if "ended" in cause:
         advice = (
             "It had gone wrong before that, so it may be back in the shop. Say here who has it."
+        )
+    if "found" in cause:
+        advice = (
+            "It is recorded as lost. Ask whether they have it. If so, open the lost parcel from "
+            "the order, and press It is on its way after all."
         )
     script = f"{build.courier} says of {build.tracking_number}: {status}. {advice}"
     return NeededCall(Reason.PARCEL_WRONG, build.item.order_id, cause, script, build.item_id)

@@ -1,6 +1,6 @@
 import re
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from ipaddress import ip_address
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -17,6 +17,7 @@ from urllib3.exceptions import ConnectTimeoutError
 from notifications.models import Message
 from notifications.transports.errors import FailureType, TransportError
 from workshop.connections import Connections
+from workshop.text import sanitise
 
 # By default Twilio does not repeat a callback that we answered with an error, or too slowly.
 CALLBACK_RETRIES = "#rc=3&rp=ct,rt,5xx"
@@ -71,6 +72,12 @@ class Report(NamedTuple):
     sid: str
     status: str
     code: int | None
+
+
+class Received(NamedTuple):
+    sid: str
+    phone: str
+    body: str
 
 
 def is_set_up(given: Connections | None = None) -> bool:
@@ -130,6 +137,21 @@ def find(message: Message) -> list[Report]:
         ]
     except _ERRORS:
         raise TransportError(FailureType.UNKNOWN, "Twilio could not say whether it went.") from None
+
+
+def received_since(since: datetime) -> list[Received]:
+    """The texts that people have sent to the shop, oldest first."""
+    sender = (given := Connections())["TWILIO_FROM"]
+    ours = {"to": sender} if sender.startswith("+") else {}
+    try:
+        texts = _client(given).messages.list(date_sent_after=since, limit=1000, **ours)
+        return [
+            Received(text.sid, sanitise(text.from_)[:32], sanitise(text.body or "")[:1600])
+            for text in reversed(texts)
+            if text.direction == "inbound"
+        ]
+    except _ERRORS:
+        raise TransportError(FailureType.UNKNOWN, "Twilio could not list its texts.") from None
 
 
 def failure(code: int | None, fallback: FailureType = FailureType.PERMANENT) -> TransportError:

@@ -63,7 +63,13 @@ def charges_of(
     short = gross - listed.gross
     rest = Charge(DIFFERENCE, short, terms.split(short).vat if figures.vat is None else vat - ours)
     doubt = ""
-    if rest.amount or abs(rest.vat) > slack:
+    if not rest.amount and abs(rest.vat) > slack:
+        doubt = (
+            f"The totals agree, but its lines have {pounds(ours)} VAT and the web shop says "
+            f"{pounds(ours + rest.vat)}. A line on the order makes up the difference. Find out "
+            "which is right, and then dismiss this."
+        )
+    elif rest.amount:
         doubt = (
             f"Its lines come to {pounds(listed.gross)} with {pounds(ours)} VAT, but the web shop's "
             f"total is {pounds(gross)} with {pounds(ours + rest.vat)} VAT. The difference is a "

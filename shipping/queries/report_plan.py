@@ -13,6 +13,7 @@ from cobaltshop.selectors import records
 from notifications.models import Call
 from orders.models import Order
 from orders.references import parse_reference
+from returns.models import Return
 from shipping.queries import dispatch_gate, shipments
 from shipping.reports import Entry
 from shipping.statuses import Meaning, is_only_missing, meaning_of
@@ -160,11 +161,25 @@ class Plan:
         for departure in self.departures:
             for build, parcel in departure.parcels.items():
                 builds[parcel.tracking_number].append(build)
+        lost = records.builds().filter(
+            returns__kind=Return.Kind.LOST, returns__cancelled_at=None, tracking_number__in=rows
+        )
         about = Call.objects.still_relevant().filter(reason=Call.Reason.PARCEL_WRONG)
         known = dict(about.values_list("item", "cause"))
         for number in sorted(rows.keys() & builds.keys()):
             causes = {key for b in builds[number] for key in known.get(b.item_id, "").split()}
             self._follow(rows[number], builds[number], frozenset(causes))
+        for build in lost.filter(item__order__customer__erased_at=None).order_by("id"):
+            self._follow_lost(rows[build.tracking_number], build, known.get(build.item_id, ""))
+
+    def _follow_lost(self, lines: Sequence[Line], build: Build, known: str) -> None:
+        """The customer may now have the machine, as well as its refund or its replacement."""
+        if line := next((each for each in lines if each.meaning is Meaning.DELIVERED), None):
+            line.remark = "It is recorded as lost, but the courier says that it was delivered."
+            if "found" not in known.split():
+                status = sanitise(line.entry.status) or "Delivered"
+                self.gone_wrong.append((build, status, frozenset(["found"])))
+                line.raised_call = True
 
     def _follow(
         self, lines: Sequence[Line], builds: Sequence[Build], known: frozenset[str]

@@ -6,7 +6,9 @@ needed.
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from builds.carriers import COURIERS
@@ -18,6 +20,7 @@ from shipping.webshops.woocommerce_notes import sync_note, sync_status
 # WooCommerce has the same keys for these couriers as we do.
 # The customer is shown any meta data whose key does not start with an underscore.
 SHIPMENT, MACHINES = "_cobaltshop_shipment", "_cobaltshop_machines"
+PAGE, MOST_PAGES = 100, 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +35,18 @@ class WooCommerce:
     def check(self) -> None:
         """Reads the latest orders, and changes nothing."""
         self._api.get("orders", list)
+
+    def changed_since(self, since: datetime) -> Iterator[dict[str, Any]]:
+        """Each is as a webhook would have given it."""
+        after = {"modified_after": f"{since.astimezone(UTC):%FT%T}", "dates_are_gmt": "true"}
+        for page in range(1, MOST_PAGES + 1):
+            orders = self._api.get("orders", list, page=page, per_page=PAGE, **after)
+            with self._api.http.reading():
+                # A release from before 5.8 ignores the date, and lists every order.
+                dated = [o for o in orders if o["date_modified_gmt"] >= after["modified_after"]]
+            yield from dated
+            if len(dated) < PAGE:
+                return
 
     def sync(self, wanted: Fulfilment, memory: Memory) -> None:
         order = self._api.get(f"orders/{wanted.order_id}", dict)

@@ -24,8 +24,8 @@ class RestApi:
             {"params": {"consumer_key": key, "consumer_secret": secret}},
         ]
 
-    def get(self, path: str, shape: type | tuple[type, ...]) -> Any:
-        if not isinstance(answer := self._call("GET", path, None), shape):
+    def get(self, path: str, shape: type | tuple[type, ...], **query: object) -> Any:
+        if not isinstance(answer := self._call("GET", path, query), shape):
             raise self.http.unreadable(is_write=False)
         return answer
 
@@ -39,7 +39,7 @@ class RestApi:
         if self._root or method != "GET":
             status, answer = self._send(method, (self._root or _USUAL) + path, body)
         else:
-            status, answer = self._find_root(path)
+            status, answer = self._find_root(path, body)
         if status < 400:
             return answer
         error = answer if isinstance(answer, dict) else {}
@@ -55,20 +55,24 @@ class RestApi:
             raise WebshopError("WooCommerce cannot find the order.", is_permanent=True)
         raise self.http.refused(error.get("message") or f"HTTP {status}. Check the shop's address")
 
-    def _find_root(self, path: str) -> Reply:
+    def _find_root(self, path: str, query: dict[str, Any] | None) -> Reply:
         """With plain permalinks, the usual address gives an error page or the home page."""
         with suppress(Redirected):
-            reply = self._send("GET", _USUAL + path, None)
+            reply = self._send("GET", _USUAL + path, query)
             if reply.body is not None or reply.status not in (200, 404):
                 self._root = _USUAL
                 return reply
-        if (reply := self._send("GET", _PLAIN + path, None)).body is not None:
+        if (reply := self._send("GET", _PLAIN + path, query)).body is not None:
             self._root = _PLAIN
         return reply
 
     def _send(self, method: str, path: str, body: dict[str, Any] | None) -> Reply:
         for sign_in in self._sign_ins:
-            reply = self.http.send(method, path, is_write=method != "GET", json=body, **sign_in)
+            is_write = method != "GET"
+            # A read has its fields in the address.
+            query = {"params": sign_in.get("params", {}) | (body or {})}
+            options = sign_in | ({"json": body} if is_write else query)
+            reply = self.http.send(method, path, is_write=is_write, **options)
             if reply.status != 401:
                 break
         return reply

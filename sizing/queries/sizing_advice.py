@@ -11,7 +11,10 @@ from sizing.memory import Fit, MemoryRange
 from sizing.workload import Workload
 from workshop.models import Workshop
 
-_CAVEATS = ("workload_missing", "not_a_language_model", "cannot_promise", "method_decides")
+_CAVEATS = (
+    *("workload_missing", "not_a_language_model", "cannot_promise", "method_decides"),
+    "extra_memory_unused",
+)
 _FITS = {
     Fit.FITS: "fits",
     Fit.TIGHT: "may not fit",

@@ -52,16 +52,21 @@ class PartForm(EditForm):
 class CountForm(ActionForm):
     on_hand = _count_field()
     reason = TextArea("Why?", help_text="For example, the monthly count, or one was dropped.")
+    tick = ""
 
     def __init__(self, *args: Any, record: Part, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         typed = self.data.get("on_hand", "").strip()
         fewer, more = sorted([whole_number(typed), record.on_hand])
         if typed.isdecimal() and more > 2 * fewer + LARGEST_UNQUESTIONED:
-            self.fields["sure"] = forms.BooleanField(
-                label=f"The ledger has {record.on_hand}, but there are {whole_number(typed)}",
-                error_messages={"required": "Correct the number, or tick this."},
-            )
+            # The tick is named for its figure, so that it never counts for another.
+            self.tick = f"sure_of_{whole_number(typed)}"
+            label = f"The ledger has {record.on_hand}, but there are {whole_number(typed)}"
+            self.fields[self.tick] = forms.BooleanField(label=label, required=False)
+
+    def clean(self) -> None:
+        if self.tick and not self.cleaned_data[self.tick]:
+            self.add_error(self.tick, "Correct the number, or tick this.")
 
     def arguments(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.base_fields}

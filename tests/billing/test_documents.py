@@ -19,6 +19,7 @@ from tests.support.forms import form_with, open_action, press
 from tests.support.pages import words
 from tests.support.shop import fresh, messages
 from workshop.errors import Invalid, Refused
+from workshop.models import Workshop
 
 
 def test_an_invoice_has_all_that_hmrc_asks_for_and_goes_to_the_accounts_office(shop, mail):
@@ -260,3 +261,11 @@ def test_erasure_keeps_invoices_for_six_years_and_says_so(shop, api, owner):
     shop.wait(days=2)
     assert statuses() == [404, 404]
     assert (fresh(kept).buyer, fresh(kept).gross) == ({}, 4200)
+
+
+def test_after_a_restore_the_invoice_form_says_why_it_must_wait(shop, owner):
+    order = shop.order()
+    Workshop.objects.update(numbers_in_doubt_since=shop.act.now)
+    assert "must first say which" in words(
+        owner.get(f"/admin/do/order/{order.pk}/issue/", follow=True)
+    )

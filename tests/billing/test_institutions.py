@@ -7,7 +7,12 @@ from harness.samples import COBALT, MAX, UNDERSIZED, order_body
 from orders.drafts import ExtraDraft
 from orders.models import Order
 from tests.billing.books import ACCOUNTS, INSTITUTION, invoice, pay, said
-from tests.orders.sale.selling import add_model, change_model, pdf_words, totals
+from tests.orders.sale.selling import (
+    add_model,
+    change_model,
+    pdf_words,
+    totals,
+)
 from tests.support.forms import open_action, press
 from tests.support.pages import page, words
 from tests.support.shop import fresh, messages
@@ -195,3 +200,8 @@ def test_only_a_consumer_is_told_of_the_right_to_cancel_in_the_owners_words(shop
         True,
         False,
     ]
+
+
+def test_a_note_that_a_pdf_cannot_print_is_refused(shop):
+    with pytest.raises(Refused, match="cannot print “谢”"):
+        quotes.send_quote(shop.place().pk, shop.act, note="Thank you, 谢谢")

@@ -47,9 +47,8 @@ def test_an_unknown_outcome_is_never_taken_for_a_refund(shop):
 
 def test_each_setting_is_on_one_form(shop):
     record = Workshop.objects.get()
-    forms_ = [
-        action.form for action in SETTINGS.actions if action.name not in ("thresholds", "logo")
-    ]
+    others = ("thresholds", "logo", "paragraphs", "numbers")
+    forms_ = [action.form for action in SETTINGS.actions if action.name not in others]
     on_forms = [name for form in forms_ for name in form(record=record).fields]
     assert sorted(on_forms) == sorted(editable(Workshop))
 

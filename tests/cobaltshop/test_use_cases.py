@@ -21,6 +21,7 @@ from tests.support.shop import builds_of, fresh, open_calls
 
 # Each of these must not hold the lock from start to finish, or must not wait for it.
 WITHOUT_THE_LOCK = {
+    "catching_up": "catch_up",
     "look_ups": "look_up",
     "accounts": "send_password_links",
     "backups": "back_up back_up_by_hand back_up_daily back_up_before has_data",

@@ -51,6 +51,7 @@ def test_an_enquiry_becomes_three_machines_with_extras(shop, visit, sign_in, mai
 
 def _quote_and_revise(kevin):
     kevin.go("Inbox")
+    kevin.press("Answer")
     kevin.press("Make it a quote")
     address = {"Address": "1 College Road", "Town": "Leeds", "Postcode": "LS2 9JT"}
     kevin.fill(address | {"Organisation": "Example University", "Quantity": "3"})

@@ -93,7 +93,7 @@ def test_a_note_on_one_call_outlasts_a_press_on_another(shop, sign_in):
     for n in (1, 2):
         shop.order({"machine": "cobalt"}, n=n)
     kevin = sign_in("sales")
-    kevin.go("Inbox")
+    kevin.go("Inbox", "Calls")
     boxes = kevin.page.get_by_label("What was agreed")
     boxes.first.fill("Ringing back.")
     boxes.last.fill("Voicemail.")

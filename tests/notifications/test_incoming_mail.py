@@ -72,7 +72,7 @@ def test_a_reply_finds_its_own_order_whoever_sends_it(shop, order, mail, owner):
     shop.order()
     reply = hear(shop, "colleague@example.com", "Hold it", answers=mail.emails[0]["Message-ID"])
     assert (reply.order, reply.is_from_customer) == (order, False)
-    assert "not the customer: Hold it" in words(owner.get("/admin/"))
+    assert "not the customer: “Hold it”" in words(owner.get("/admin/"))
 
 
 def test_a_known_sender_reaches_the_order_they_name_or_else_their_open_one(shop, order):
@@ -321,3 +321,23 @@ def test_an_enquirer_is_found_exported_and_erased(shop, mail, owner):
     left = [list(model.objects.values()) for model in (Call, Message, Reply, File, Blob)]
     assert not re.search("Pat|pat@|Do you sell", str(left))
     assert left[-1] == []
+
+
+def test_what_is_forwarded_is_not_folded_away():
+    text = f"---------- Forwarded message ---------\n{OUTLOOK}\n\nApproved, PO 991"
+    assert "PO 991" in incoming.read(email_from(BUYER, text).as_bytes()).body
+
+
+def test_links_and_tables_in_html_read_as_words():
+    email = email_from(BUYER, "")
+    cells = '<td>Gate</td><td><a href="https://example.com/map">map</a></td>'
+    email.set_content(f"<table><tr>{cells}</tr><tr><td>Bell 2</td></tr></table>", "html")
+    assert incoming.read(email.as_bytes()).body == "Gate map (https://example.com/map)\nBell 2"
+
+
+def test_an_answered_message_stays_answered_however_often_it_is_moved(shop, order, owner):
+    reply, other = hear(shop, BUYER, "When?"), shop.order(n=7)
+    correspondence.write_to_customer(order.pk, shop.act, text="Friday", answers_question=True)
+    for to in (other, order):
+        press("Move to an order", open_action(owner, reply, "move"), reference=to.reference)
+    assert not Call.objects.unanswered().exists()

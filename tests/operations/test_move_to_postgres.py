@@ -35,8 +35,13 @@ def test_a_running_embedded_shop_moves_to_postgres(tmp_path, postgres):
 
 
 def _contents(path):
-    """Each database sorts text keys in its own way."""
-    return {table.label: sorted(table.rows, key=lambda row: row[0]) for table in archive.read(path)}
+    """Each database sorts text keys in its own way, and a restore puts invoice numbers in doubt."""
+    contents = {}
+    for table in archive.read(path):
+        rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+        rows.sort(key=lambda row: row[table.columns[0]])
+        contents[table.label] = [row | {"numbers_in_doubt_since": None} for row in rows]
+    return contents
 
 
 def _sign_in(url, username, password):

@@ -324,7 +324,7 @@ def test_a_refund_after_a_stopped_repair_is_shown_and_gives_back_no_part(shop, s
     returns.decide(found.pk, shop.act, outcome="refund")
     assert fresh(kit).on_hand == 0
     assert "came back for good" in owner.get(page_of(found)).text
-    assert f"{found} Test Buyer 123 Refund to pay" in words(owner.get("/admin/invoicing/owed/"))
+    assert f"{found} Test Buyer 123 Nothing to refund" in words(owner.get("/admin/invoicing/owed/"))
 
 
 def test_marking_it_delivered_months_later_gives_no_new_rights(shop):

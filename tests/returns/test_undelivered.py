@@ -17,17 +17,18 @@ from cobaltshop.workflows import (
     stock,
     undelivered,
 )
-from notifications.models import Message
+from notifications.models import Call, Message
 from orders.drafts import Address
 from orders.models import Extra
 from returns import queries
 from returns.models import Claim, CourierClaim, Return
 from tests.billing.books import pay
 from tests.shipping.helpers import ONE, TWO, pair
+from tests.shipping.test_courier_files import bring_in
 from tests.support.forms import open_action, press
 from tests.support.pages import words
 from tests.support.shop import builds_of, fresh, messages, open_calls
-from workshop.errors import Refused
+from workshop.errors import Invalid, Refused
 from workshop.models import Workshop
 
 YORK = Address("9 New Road", "York", "YO1 7HH")
@@ -234,3 +235,28 @@ def test_a_claim_that_was_settled_wrongly_can_be_opened_again(shop, claim):
     claims.settle_claim(claim.pk, shop.act, outcome="refused")
     claims.reopen_claim(claim.pk, shop.act)
     assert (fresh(claim).status, fresh(claim).awaited.expected_date) == ("owed", date(2027, 3, 9))
+
+
+def test_a_lost_parcel_that_is_delivered_after_all_raises_one_call(shop, sent):
+    undelivered.lost(sent.pk, shop.act, outcome="refund")
+    row = (sent.order.reference, sent.tracking_number, "Delivered", "")
+    assert [bring_in(shop, row)[0].raised_call for _ in range(2)] == [True, False]
+    assert "recorded as lost" in Call.objects.open().get(reason="parcel_wrong").script
+    shop.send()
+    undelivered.take_back(Return.objects.get().pk, shop.act, **WHY)
+    shop.send()
+    assert not Call.objects.open().filter(reason="parcel_wrong").exists()
+    assert messages("total") == []
+
+
+def test_the_customers_page_follows_the_couriers_bad_news(shop, sent, client):
+    bring_in(shop, (sent.order.reference, sent.tracking_number, "Lost", ""))
+    page = client.get(sent.order.tracking_path).text
+    assert ("problem with the delivery" in page, "On its way" in page) == (True, False)
+
+
+def test_a_courier_cannot_pay_more_than_was_claimed(shop, sent):
+    undelivered.lost(sent.pk, shop.act, outcome="refund")
+    claim = CourierClaim.objects.get()
+    with pytest.raises(Invalid, match="4,800"):
+        undelivered.settle_claim(claim.pk, shop.act, outcome="paid", amount_paid=Decimal(48_000))

@@ -8,9 +8,11 @@ import pytest
 from cobaltshop.workflows import shop as shop_workflows
 from notifications.models import Call, Message
 from orders.models import Order
+from sizing.assessor import Assessor
 from sizing.models import AddedModel, Sizing
 from sizing.product_options import read_product_options
 from tests.sizing.configs import LLAMA_8B, QWEN_32B, QWEN_32B_AWQ, QWEN_HYBRID
+from tests.sizing.helpers import workload_from
 from tests.support.forms import form_with, open_action, press
 from tests.support.pages import words
 from tests.support.shop import fresh
@@ -277,11 +279,22 @@ def test_stored_advice_follows_a_renamed_adviser(shop, job):
     assert "Kevin" in str(Sizing.objects.get().assessment)
     shop_workflows.change_settings(shop.act, changes={"adviser": "Priya: Sales"})
     shop_workflows.change_settings(shop.act, changes={"adviser": "Sam"})
-    stored = str([Sizing.objects.get().assessment, Call.objects.get().script])
+    stored = str([Sizing.objects.get().assessment, *Call.objects.values_list("script")])
     assert "Sam" in stored
     assert not re.search("Kevin|Priya|Sales", stored)
 
 
 def test_the_call_script_has_the_speed(shop):
     shop.order({"machine": "cobalt", "workload": {"model": "Qwen3-32B", "task": "inference"}})
-    assert re.search(r"Option: .* Estimated speed: \d+ to \d+ tokens", Call.objects.get().script)
+    script = Call.objects.get(reason="sizing").script
+    assert re.search(r"Option: .* Estimated speed: \d+ to \d+ tokens", script)
+
+
+@pytest.mark.parametrize(
+    ("job", "is_unused"),
+    [("params_b=8 task=inference", True), ("model=Llama-3.2-3B task=full offload=zero2", False)],
+)
+def test_more_memory_than_the_max_has_never_makes_the_max_the_match(shop, job, is_unused):
+    answer = Assessor(Workshop.current())(workload_from(job), "cobalt", 192)
+    assert (answer.recommended, answer.call_kevin) == ("cobalt", False)
+    assert ("extra_memory_unused" in [each.code for each in answer.reasons]) == is_unused

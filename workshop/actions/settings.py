@@ -275,6 +275,7 @@ TIME_OFF = ActionSet[TimeOff](
 )
 TOKEN = ActionSet[AuthToken](
     model=AuthToken,
+    title=lambda token: f"{token.user} {token.token_key[:6]}…",
     actions=[
         Action(
             "revoke",

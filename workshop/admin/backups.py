@@ -54,7 +54,7 @@ def passphrase(request: HttpRequest) -> HttpResponse:
     form = backup_forms.PassphraseForm(request, initial={"proof": request.GET.get("proof")})
     if not form.is_valid():
         return site.show(
-            request, "workshop/form.html", "Use this passphrase", form=form, back=page("passphrase")
+            request, "workshop/form.html", "Use this passphrase", form=form, back=page("backups")
         )
     changes = {"BACKUP_PASSPHRASE": form.cleaned_data["passphrase"]}
     shop.change_connection(act_of(request), title="The passphrase for backups", changes=changes)

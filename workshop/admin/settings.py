@@ -1,5 +1,7 @@
 """The Settings pages."""
 
+from datetime import timedelta
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -57,6 +59,7 @@ class TokenForm(PasswordAgainForm):
         label="What will use it?",
         max_length=40,
         help_text="One word for the history, such as till.",
+        error_messages={"invalid": "Use one word, of letters, digits and hyphens."},
     )
     role = forms.ChoiceField(choices=Role.choices, initial=Role.SALES)
     field_order = ["name", "role"]
@@ -65,6 +68,12 @@ class TokenForm(PasswordAgainForm):
         name = str(self.cleaned_data["name"])
         if any(user.has_usable_password() for user in User.objects.filter(username=name)):
             raise forms.ValidationError("That is a member of staff. Give the program its own name.")
+        # Reloading the page that shows a token would otherwise make another.
+        lately = timezone.now() - timedelta(minutes=10)
+        if AuthToken.objects.filter(user__username=name, created__gt=lately).exists():
+            raise forms.ValidationError(
+                "It was given one just now. For another, revoke that first."
+            )
         return name
 
 

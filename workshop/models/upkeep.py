@@ -9,8 +9,8 @@ SWEEPS_STOPPED_AFTER = timedelta(minutes=5)
 class SweepRunQuerySet(models.QuerySet["SweepRun"]):
     def age(self, now: datetime) -> timedelta | None:
         """How long since the most neglected sweep last finished; None if none ever has."""
-        # Copying waits on another computer, and `SecondPlace` says how it is doing.
-        ours = self.exclude(name="copies")
+        # These wait on other computers, whose troubles are shown in other ways.
+        ours = self.exclude(name__in=["copies", "catching_up", "heard_texts", "heard_orders"])
         oldest: datetime | None = ours.aggregate(at=models.Min("finished_at"))["at"]
         return None if oldest is None else now - oldest
 

@@ -8,7 +8,7 @@ addEventListener("change", (event) => {
   if (size > dataset.mostMb * 2 ** 20) {
     event.target.setCustomValidity(`That is over the limit of ${dataset.mostMb} MB at a time.`);
     event.target.reportValidity();
-  } else if (size && form.matches("[data-sends-files]")) {
+  } else if (event.target.files.length && form.matches("[data-sends-files]")) {
     form.requestSubmit();
   }
 });

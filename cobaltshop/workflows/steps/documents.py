@@ -21,7 +21,10 @@ from workshop.money import percent, pounds
 @step
 def issue(document: Document, act: Act) -> None:
     if document.buyer:
-        document.pdf = documents.paper(document, locked_shop()).as_pdf(Logo.current())
+        paper = documents.paper(document, locked_shop())
+        if document.kind != Document.Kind.CREDIT_NOTE:
+            paper.require_printable()
+        document.pdf = paper.as_pdf(Logo.current())
     else:
         # Its invoice is so old that the buyer has been erased from it.
         document.erased_at = act.now
