@@ -57,6 +57,7 @@ def _set_up(act: Act) -> None:
         "company_address": "Unit 4, Example Park, Sampleton",
         "vat_number": "GB 000 0000 00",
         "bank_details": "Example Bank\nSort code 00-00-00, account 00000000",
+        "issues_invoices": True,
         "skipped_steps": list(set_up.STEPS),
     }
     shop.change_settings(act, changes=settings)
@@ -105,6 +106,7 @@ def _past_sales(scenario: Scenario) -> list[SampleOrder]:
             )
         )
         scenario.at(ago(day - 6), sales[-1].invoice)
+    scenario.at(ago(12), sales[-2].refund_for_goodwill)
     lost = scenario.machine(ago(30), "cobalt-max", OFFLOAD_3B, None, quoted=True)
     why = "The grant did not come through."
     scenario.at(ago(22), lambda act: quotes.lose_quote(lost.order_id, act, reason=why))
@@ -130,6 +132,16 @@ def _repair(scenario: Scenario, sale: SampleOrder) -> None:
     scenario.at(scenario.days_ago(1), swap_card)
 
 
+def _keep_in_touch(scenario: Scenario, sale: SampleOrder) -> None:
+    """This is the order whose tracking page the demo prints."""
+    asked = scenario.days_ago(3)
+    scenario.at(asked, sale.pay_deposit)
+    scenario.at(asked, partial(sale.write_in, "Will it come with CUDA installed, or just Ubuntu?"))
+    answer = "It will have Ubuntu, the driver and CUDA, all as we tested them. Kevin"
+    scenario.at(asked + HOUR, partial(sale.answer, answer))
+    scenario.at(scenario.days_ago(1), sale.photograph)
+
+
 def _work_in_hand(scenario: Scenario) -> None:
     ago, now, machine = scenario.days_ago, scenario.now, scenario.machine
     scenario.at(ago(16), partial(_cards_come, 16))
@@ -144,10 +156,15 @@ def _work_in_hand(scenario: Scenario) -> None:
     machine(ago(5), "cobalt", INFERENCE, Stage.READY, collects=True)
     machine(ago(4), "cobalt-max", OFFLOAD_3B, Stage.READY, reports=True)
     extras = ["SSD-4TB", "UBUNTU"]
-    machine(ago(4) + 2 * HOUR, "cobalt", QLORA, Stage.FINAL_CHECK, reports=True, extras=extras)
+    at = ago(4) + 2 * HOUR
+    _keep_in_touch(
+        scenario, machine(at, "cobalt", QLORA, Stage.FINAL_CHECK, reports=True, extras=extras)
+    )
     machine(ago(3), "cobalt", INFERENCE, Stage.STRESS_TEST, test_at=now - 25 * HOUR)
     machine(ago(2), "cobalt-max", OFFLOAD_3B, Stage.STRESS_TEST, test_at=now - 9 * HOUR)
-    machine(ago(2) + HOUR, "cobalt", QLORA, Stage.MEMORY_CHECK)
+    waiting = machine(ago(2) + HOUR, "cobalt", QLORA, Stage.MEMORY_CHECK)
+    question = "Could it go to our lab instead of the main office? I can send the address."
+    scenario.at(now - HOUR / 2, partial(waiting.write_in, question))
     machine(ago(1), "cobalt", INFERENCE, Stage.ASSEMBLY)
     machine(ago(1) + HOUR, "cobalt", OFFLOAD_30B, Stage.QUEUED)
     machine(ago(1) + 2 * HOUR, "cobalt", QLORA, Stage.QUEUED, postcode="PO30 1AA")
@@ -160,7 +177,7 @@ def _work_in_hand(scenario: Scenario) -> None:
     scenario.at(ago(3), lambda act: stock.save_delivery(None, act, changes=due))
     cases = due | {"expected_date": ago(-6).date()}
     scenario.at(ago(3), lambda act: stock.save_delivery(None, act, changes=cases, part="CASE-MAX"))
-    caller, job = Contact("Sample Enquirer", phone="+447700900199"), parse_workload(OFFLOAD_30B)
+    caller, job = Contact("Noor Specimen", phone="+447700900199"), parse_workload(OFFLOAD_30B)
     scenario.at(
         now - HOUR, lambda act: calls.ask_for_call(caller, "Afternoons are best.", job, act.now)
     )

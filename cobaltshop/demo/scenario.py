@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, time, timedelta
+from decimal import Decimal
+from email.message import EmailMessage
 from functools import partial
 
 from builds.models import Build, StressTest
 from builds.stages import ROUTE, Stage
-from cobaltshop.demo import bench
+from cobaltshop.demo import bench, people
+from cobaltshop.demo.photo import inside_the_case
 from cobaltshop.selectors.order_reader import order_reader
 from cobaltshop.workflows import (
     building,
     checking,
+    correspondence,
     dispatching,
+    files,
     invoices,
+    mail,
     orders,
     payments,
     placing,
@@ -99,6 +105,7 @@ class SampleOrder:
     def __init__(self, number: int, reports: bool, collects: bool) -> None:
         """A machine that `reports` runs the bench command. Any other is checked by hand."""
         self.number, self.reports, self.collects, self.order_id = number, reports, collects, 0
+        self.buyer = people.buyer(number)
         # For each stage: working hours since the step before, and the step that reaches it.
         self.steps: dict[Stage, tuple[float, Callable[[Act], object]]] = {
             Stage.ASSEMBLY: (0.5, lambda act: building.start(self.build.pk, act)),
@@ -116,17 +123,11 @@ class SampleOrder:
         return Build.objects.filter(item__order=self.order_id).latest("id")
 
     def place(self, item: Mapping[str, object], postcode: str, act: Act) -> None:
-        n = self.number
         draft = order_reader()(
             {
-                "customer": {
-                    "name": f"Sample Buyer {n}",
-                    "email": f"buyer{n}@example.com",
-                    "phone": f"07700 900{100 + n}",
-                    "organisation": "" if n % 3 else "Example University",
-                },
+                "customer": self.buyer._asdict(),
                 "address": {
-                    "line1": f"{n} Example Street",
+                    "line1": people.street(self.number),
                     "town": "Sampleton",
                     "postcode": postcode,
                 },
@@ -146,6 +147,27 @@ class SampleOrder:
         invoice = invoices.issue(self.order_id, act, kind="invoice")
         if paid:
             payments.add_payment(self.order_id, act, amount=invoice.gross)
+
+    def pay_deposit(self, act: Act) -> None:
+        deposit = invoices.issue(self.order_id, act, kind="invoice", amount=Decimal(2000))
+        payments.add_payment(self.order_id, act, amount=deposit.gross)
+
+    def refund_for_goodwill(self, act: Act) -> None:
+        why = "The box arrived dented."
+        payments.add_refund(self.order_id, act, amount=Decimal(50), goodwill=why)
+
+    def write_in(self, text: str, act: Act) -> None:
+        email = EmailMessage()
+        email["From"] = f"{self.buyer.name} <{self.buyer.email}>"
+        email["Subject"], email["Date"] = "My workstation", act.now
+        email.set_content(text)
+        mail.receive(email.as_bytes(), act.now)
+
+    def answer(self, text: str, act: Act) -> None:
+        correspondence.write_to_customer(self.order_id, act, text=text, answers_question=True)
+
+    def photograph(self, act: Act) -> None:
+        files.add_to_build(self.build.pk, act, uploads=[inside_the_case()], for_customer=True)
 
     def cancel(self, act: Act) -> None:
         orders.cancel_order(self.order_id, act, reason="The project was put back.")
@@ -177,6 +199,6 @@ class SampleOrder:
     def dispatch(self, act: Act) -> None:
         number = f"{15501000000000 + self.number}"
         if self.collects:
-            dispatching.collected(self.build.pk, act, collected_by=f"Sample Buyer {self.number}")
+            dispatching.collected(self.build.pk, act, collected_by=self.buyer.name)
         else:
             dispatching.dispatch(self.build.pk, act, carrier="dpd", tracking_number=number)

@@ -2,10 +2,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from billing.models import Document, Payment
 from builds.models import Build, StressTest
 from builds.stages import Stage
 from cobaltshop.demo.sample import build_sample_shop
-from orders.models import Quote
+from notifications.models import Call, Reply
+from orders.models import Customer, File, Order, Quote
 
 pytestmark = pytest.mark.slow
 
@@ -30,3 +32,9 @@ def test_the_demo_shows_every_stage_and_the_whole_trade_whenever_it_is_run(shop,
     assert any(build.is_open and build.item.extras for build in builds)
     states = {quote.state(now.date()) for quote in Quote.objects.all()}
     assert states == {"open", "won", "lost"}
+    assert {each.kind for each in Document.objects.all()} == {"invoice", "credit_note"}
+    assert Payment.objects.filter(amount__lt=0).count() == 1
+    assert File.objects.get(for_customer=True).item.build.stage == Stage.FINAL_CHECK
+    assert Reply.objects.exclude(order=None).count() == 2
+    assert Call.objects.unanswered().exclude(order=None).count() == 1
+    assert Customer.objects.count() == Order.objects.count()
