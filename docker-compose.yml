@@ -1,4 +1,4 @@
-# Copy .env.example to .env and fill it in, then follow docs/deploy.md.
+# Copy .env.example to .env and fill it in, then follow docs/deploying.md.
 name: cobaltshop
 
 x-service: &service

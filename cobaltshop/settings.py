@@ -1,4 +1,4 @@
-"""Settings. Every name that a shop may set is listed in docs/deploy.md."""
+"""Settings. Every name that a shop may set is listed in docs/reference/operations.md."""
 
 from datetime import timedelta
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Prints the tables in docs/measurements.md. Needs Linux and PostgreSQL's programs."""
+"""Prints the tables in docs/reference/measurements.md. Needs Linux and PostgreSQL's programs."""
 
 import sys
 from argparse import ArgumentParser
@@ -17,7 +17,7 @@ from harness.servers import Postgres
 SMALL, LARGE, WARMING = 2_000, 50_000, 10
 QUEUE_LENGTHS = (60, 600, 3_000)
 # What django-oscar's like page takes in ms, and how many times faster ours should be. The times
-# hold only on the hardware in docs/measurements.md, which has the run that they come from.
+# hold only on the hardware in docs/reference/measurements.md, which has their run.
 TARGETS = {
     "Tracking page": (19.5, 3),
     "List of 50 orders": (63.6, 4),

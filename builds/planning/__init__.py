@@ -1,4 +1,4 @@
-"""Dispatch dates from plain values: the plan, the promise and the slip. See docs/dates.md."""
+"""The plan, the promise and the slip, from plain values. See docs/reference/dates.md."""
 
 from builds.planning.planner import plan
 from builds.planning.promises import Notice, promise, recovery_notice, slip_notice

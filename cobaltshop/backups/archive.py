@@ -1,4 +1,4 @@
-"""The backup file: gzipped lines of JSON. docs/deploy.md describes it. It must stay readable.
+"""The backup file: gzipped lines of JSON. docs/reference/operations.md describes it.
 
 {"format": "cobaltshop backup", "version": 1, "taken_at": ..., "migrations": [...]}
 {"table": "orders.order", "columns": ["id", ...]}

@@ -58,7 +58,9 @@ def test_data_lies_in_named_volumes_and_redis_does_not_evict():
 def test_every_setting_reaches_the_containers_and_the_manual():
     given = {*SERVICES["web"]["environment"], *re.findall(r"(\w+)=", read("Dockerfile"))}
     assert {"PUBLIC_URL", "WEB_WORKERS"} <= settings_read() <= given
-    assert {name for name in settings_read() if f"`{name}`" not in read("docs/deploy.md")} == set()
+    assert {
+        name for name in settings_read() if f"`{name}`" not in read("docs/reference/operations.md")
+    } == set()
 
 
 def test_the_image_installs_pinned_versions_and_drops_root():

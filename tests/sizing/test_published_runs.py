@@ -30,7 +30,7 @@ def test_the_check_notices_a_wrong_verdict():
 
 
 def test_the_docs_hold_the_current_table():
-    docs = Path(__file__).parents[2] / "docs" / "measurements.md"
+    docs = Path(__file__).parents[2] / "docs" / "reference" / "measurements.md"
     assert summary() in docs.read_text(encoding="utf-8")
 
 

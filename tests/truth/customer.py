@@ -206,7 +206,7 @@ class Customer:
             assert heard == day or self._may_wait(build, heard, day), (heard, day)
 
     def _may_wait(self, build, heard, day):
-        """The changes that docs/dates.md says are not announced, or not announced yet."""
+        """The changes that docs/reference/dates.md says are not announced, or not announced yet."""
         calendar, today = Workshop.objects.get().calendar, local_date(timezone.now())
         if heard is None:
             return False

@@ -116,7 +116,7 @@ def test_a_new_order_at_the_back_moves_nobody_and_gets_the_date_it_was_quoted(sh
 @seeded
 @given(shops(), st.sampled_from([CARD, *SKUS]), st.none() | days)
 def test_more_stock_makes_nobody_later_unless_one_ahead_gained_from_it(shop, sku, due_date):
-    """docs/dates.md gives this exception. The one ahead takes its turn at a bench or a shelf."""
+    """The reference gives this exception. The one ahead takes its turn at a bench or a shelf."""
     more = shop.with_more(sku, due_date)
     slots, kits = [each.plan() for each in (shop, more)], [each.kits() for each in (shop, more)]
     for each in shop.jobs:
