@@ -136,6 +136,8 @@ class Return(Versioned, Permanent):
             return "Being replaced"
         if self.status == self.Status.REFUND_DUE and self.refund_amount == 0:
             return "Nothing to refund"
+        if self.status == self.Status.REFUND_DUE and self.refund_amount and self.order.balance == 0:
+            return "Refund recorded on the order"
         return self.status.label
 
     @property

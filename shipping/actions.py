@@ -21,7 +21,7 @@ from workshop.calendar import LONDON
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm
 from workshop.errors import Invalid
-from workshop.forms import ParsedField, day_picker
+from workshop.forms import ParsedField, day_picker, tick_for
 from workshop.models import Role
 from workshop.phones import format_phone
 from workshop.text import clean_line, sanitise
@@ -56,9 +56,8 @@ class ParcelForm(ActionForm):
         if other := shipments.other_parcel(number, record):
             is_theirs = other.order.customer_id == record.order.customer_id
             whose = "which has arrived" if is_theirs else "for another customer"
-            self.fields["shared"] = forms.BooleanField(
-                label=f"{number} is already on {other}, {whose}. Use it all the same",
-                error_messages={"required": "Correct the number, or tick this."},
+            self.fields["shared"] = tick_for(
+                number, f"{number} is already on {other}, {whose}. Use it all the same"
             )
             self.order_fields(["carrier", "tracking_number", "shared"])
 
@@ -155,9 +154,10 @@ def _about_dispatch(build: Build) -> str:
 
 
 def _about_collection(build: Build) -> str:
-    return _paragraphs(
-        build, f"It is for {build.order.name}. Ask for the reference, {build.order}."
-    )
+    order = build.order
+    is_unpaid = (order.balance or 0) > 0 and not (order.on_account or build.item.work)
+    unpaid = " It is not recorded as paid for, so ask sales before it goes." * is_unpaid
+    return _paragraphs(build, f"It is for {order.name}. Ask for the reference, {order}.{unpaid}")
 
 
 def _what_stops_it(build: Build) -> str:

@@ -16,6 +16,7 @@ from cobaltshop.admin.site import act_of, site, staff
 from cobaltshop.import_export.uploads import Upload
 from cobaltshop.selectors import records
 from cobaltshop.workflows import courier_files
+from notifications.models import Call
 from shipping import labels, reports
 from shipping.models import CourierSettings
 from shipping.queries.outgoing import labels_file, left_behind, outgoing
@@ -90,6 +91,7 @@ def _parcels_page(request: HttpRequest, report_form: ReportForm | None) -> HttpR
         "carriers": {key: CARRIERS[key] for key in labels.LENGTHS},
         "service": service,
         "parcels": [(each, services.get(each.build.pk, "")) for each in parcels],
+        "unanswered": set(Call.objects.unanswered().values_list("order", flat=True)),
         "collections": [build for build in builds if build.order.is_collection],
         "form": report_form or ReportForm(initial={"carrier": next(iter(usual), carrier)}),
     }

@@ -10,7 +10,7 @@ from orders.models import Machine
 from sizing.assessment import Assessment, assess
 from sizing.catalogue import BUILT_IN, Catalogue, LookedUp
 from sizing.guide import Reason
-from sizing.machines import FOUR_MODULES_MTS, OFFLOAD_RAM_GB, MachineSpec
+from sizing.machines import MachineSpec, memory_speed_with
 from sizing.memory import Fit
 from sizing.model_names import repository_in
 from sizing.models import AddedModel
@@ -78,9 +78,8 @@ class Assessor:
 
 def with_memory(spec: MachineSpec, ram_gb: int | None) -> MachineSpec:
     figures: dict[str, Any] = {"ram_gb": ram_gb, **memory_figures(ram_gb)} if ram_gb else {}
-    if (ram_gb or 0) >= OFFLOAD_RAM_GB > spec.ram_gb:
-        figures["memory_speed_mts"] = min(spec.memory_speed_mts, FOUR_MODULES_MTS)
-    return replace(spec, **figures)
+    speed = memory_speed_with(ram_gb or 0, usual_gb=spec.ram_gb, usual_mts=spec.memory_speed_mts)
+    return replace(spec, **figures, memory_speed_mts=speed)
 
 
 def whole_catalogue() -> Catalogue:

@@ -17,6 +17,9 @@ from sizing.speed import Speed, speed_on
 from sizing.speed_wording import speed_lines
 from sizing.workload import Workload
 
+# A person reads about this many tokens a second.
+READING_SPEED = 5
+
 Machines = Mapping[str, MachineSpec]
 
 
@@ -71,18 +74,20 @@ def find(
     assessed = assessed_for(recommendation)
     fits = {slug: fit_on(resolved, machine) for slug, machine in machines.items()}
     run = drop_unneeded_offload(resolved, assessed)
+    speeds = {machine: speed_on(resolved, machine) for machine in on_offer.machines}
+    is_split, speed = run.offload is Offload.LAYERS, speeds[assessed]
+    is_slow = bool(is_split and speed and speed.high < READING_SPEED)
     # A smaller copy might need no offload, or the cheaper machine, and they have not ruled one out.
-    may_do_better = run.offload is Offload.LAYERS and not run.formats[0].is_quantised
+    may_do_better = is_slow or (is_split and not run.formats[0].is_quantised)
     needs_change = fits[assessed.slug] is not Fit.FITS or may_do_better
     others = list(machines.values())
-    speeds = {machine: speed_on(resolved, machine) for machine in on_offer.machines}
     return Findings(
         recommendation,
         assessed,
         fits,
         estimate=estimate(run, assessed.vram_gib),
         sized_as=_sized_as(run),
-        how=_how(workload, run),
+        how=_how(workload, run) + ", but slowly" * is_slow,
         speeds={machine.slug: speed for machine, speed in speeds.items()},
         speed_lines=speed_lines(run, speeds),
         speed_note=wording.speed_note(run, recommendation),

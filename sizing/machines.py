@@ -28,6 +28,11 @@ DEFAULT_MACHINES = (
 )
 
 
+def memory_speed_with(ram_gb: float, *, usual_gb: float, usual_mts: int) -> int:
+    """An extra that brings a machine up to the Max's memory takes four modules, as the Max does."""
+    return min(usual_mts, FOUR_MODULES_MTS) if ram_gb >= OFFLOAD_RAM_GB > usual_gb else usual_mts
+
+
 class Range:
     """The machines to choose among. Of two with the same RAM, the one ordered comes first."""
 

@@ -1,5 +1,6 @@
 """A workload for a language model, with its model looked up and its defaults filled in."""
 
+import math
 from dataclasses import dataclass, replace
 
 from sizing import footprint, other_models, quantisation, weights
@@ -64,6 +65,10 @@ class ResolvedWorkload:
     @property
     def has_known_dimensions(self) -> bool:
         return self.bounds.least == self.bounds.most
+
+    @property
+    def longest_seq_len(self) -> float:
+        return (self.found.model and self.found.model.context) or math.inf
 
     @property
     def tokens(self) -> int:

@@ -52,7 +52,11 @@ def revise(before: Values | None, now: Values, config: str) -> Workload:
             # A DeepSpeed file's bf16 is the precision of the arithmetic.
             read.pop("precision", None)
         typed = pasted.merge(given, read).as_dict()
-    workload = parse_workload(left | typed)
+    given_now = left | typed
+    if task := given_now.get("task"):
+        meaningless = _ONLY_FOR_TRAINING if task == Task.INFERENCE else ("kv_cache",)
+        given_now = {name: value for name, value in given_now.items() if name not in meaningless}
+    workload = parse_workload(given_now)
     # "Don't know" about offload is an answer only beside a job that can be sized.
     rest = replace(workload, offload=None)
     is_sized = rest.declared and rest.task is not Task.OTHER
@@ -103,4 +107,3 @@ def _of_the_last_job(before: Values, typed: Values) -> Iterator[str]:
     will_run = new == Task.INFERENCE
     if before.get("software") in (TRAINING_SOFTWARE if will_run else INFERENCE_SOFTWARE):
         yield "software"
-    yield from _ONLY_FOR_TRAINING if will_run else ["kv_cache"]

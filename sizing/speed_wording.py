@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from sizing.choices import LABELS, Offload, Task
+from sizing.estimate import fit_as_given
 from sizing.machines import MachineSpec
+from sizing.memory import Fit
 from sizing.resolved_workload import ResolvedWorkload
 from sizing.speed import (
     USUAL_GGUF_BITS,
@@ -30,7 +32,9 @@ def speed_lines(
     lines = []
     for speed in dict.fromkeys(known.values()):
         names = " or the ".join(machine.name for machine in known if known[machine] == speed)
-        lines.append(f"Estimated on the {names}: {speed}{_for_a_million(job, speed)}.")
+        is_sure = all(fit_as_given(job, each) is Fit.FITS for each in known if known[each] == speed)
+        where = f"the {names}{'' if is_sure else ', where it fits'}"
+        lines.append(f"Estimated on {where}: {speed}{_for_a_million(job, speed)}.")
     notes = _for_inference(job, known) if job.task is Task.INFERENCE else _for_training(job)
     return (*lines, *notes, NOT_A_PROMISE)
 
@@ -74,10 +78,10 @@ def _for_training(job: ResolvedWorkload) -> Iterator[str]:
     cost = offload_cost(job)
     yield f"With offload it takes {_longer(cost)} the same job would on a card that held all of it."
     more = replace(job, grad_accumulation=max(EXAMPLE_ACCUMULATION, 4 * job.grad_accumulation))
-    if _longer(less := offload_cost(more)) != _longer(cost):
+    if (gain := cost / offload_cost(more)) > 1.2:
         yield (
-            f"With gradient accumulation of {more.grad_accumulation:,} in place of "
-            f"{job.grad_accumulation:,}, it would take {_longer(less)} that."
+            f"Gradient accumulation of {more.grad_accumulation:,}, in place of "
+            f"{job.grad_accumulation:,}, would make it about {gain:.1f} times faster."
         )
 
 

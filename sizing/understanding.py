@@ -110,6 +110,9 @@ def _model_notes(workload: Workload, resolved: ResolvedWorkload) -> Iterator[str
             "demanding for the safe figure, the least for the floor. Look the model up, or paste "
             "its config.json, for a closer answer."
         )
+    tags = ", ".join(tag.upper() for tag, _ in found.model.copies if tag) if found.model else ""
+    if tags and not resolved.formats[0].label.endswith(" file"):
+        yield f"The repository has only {tags}, so this copy's size is a usual one."
     if resolved.mixture:
         yield "Every expert has to be in memory, so all parameters count, not only the active ones."
 

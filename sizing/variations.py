@@ -108,7 +108,8 @@ def reductions_of(resolved: ResolvedWorkload) -> list[Changes]:
         reductions.append({"grad_checkpointing": True})
     for name, least in (("batch_size", 1), ("seq_len", SHORTEST_SEQ_LEN)):
         powers = (2**power for power in reversed(range((getattr(resolved, name) - 1).bit_length())))
-        reductions += [reductions[-1] | {name: value} for value in powers if value >= least]
+        most = resolved.longest_seq_len if name == "seq_len" else resolved.batch_size
+        reductions += [reductions[-1] | {name: value} for value in powers if least <= value <= most]
     return reductions
 
 

@@ -92,6 +92,8 @@ def headline(
 def speed_note(resolved: ResolvedWorkload | None, recommendation: Recommendation) -> str:
     if resolved and resolved.offload is Offload.LAYERS and resolved.mixture:
         return _EXPERTS_IN_RAM
+    if resolved and resolved.offload is Offload.ZERO2 and resolved.task is not Task.FULL:
+        return "With adapters, ZeRO-2 offloads very little, so it saves little and costs little."
     if resolved and resolved.offload is not Offload.NONE:
         return _SPEED_NOTES[resolved.offload]
     if recommendation.reasons[0].code in ("offload_required", "offload_needs_ram"):
@@ -116,6 +118,12 @@ def estimate_reasons(
     if fit is Fit.DOES_NOT_FIT and lighter_method_may_fit(resolved, machine):
         text = "Those figures are for full training. LoRA or QLoRA needs far less, and may fit."
         yield Reason("method_decides", text, "estimate")
+    if resolved.seq_len > resolved.longest_seq_len:
+        text = (
+            f"{resolved.found.known_as} is made for at most {resolved.longest_seq_len:,} tokens. "
+            "Whatever the memory, it reads more only if its software can stretch it."
+        )
+        yield Reason("longer_than_model", text, "estimate")
     if doubt := uncertainty_reason(resolved):
         yield Reason("cannot_promise", doubt, "estimate")
     if (

@@ -9,7 +9,9 @@ _SERIAL = re.compile(r"[\x21-\x7e]([\x20-\x7e]*[\x21-\x7e])?")
 _SPOILT_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 # A GTIN, or a GS1-128 barcode that holds only a GTIN.
 _GTIN = re.compile(r"(?:\(?01\)?(?=\d{14}$))?(\d{8}|\d{12,14})")
-_SOMETHING_ELSE = re.compile(r"https?://|www\.|CB-[0-9A-Z]{6}(/\d+)?$", re.IGNORECASE)
+_SOMETHING_ELSE = re.compile(
+    r"https?://|www\.|[\w.-]+\.(com|net|org|uk)\b|CB-[0-9A-Z]{6}(/\d+)?$", re.IGNORECASE
+)
 LONGEST_SERIAL = 64
 
 

@@ -20,6 +20,25 @@ class ShopForm(forms.Form):
                 self.add_error(name if name in self.fields else None, why)
 
 
+class _TickFor(forms.CheckboxInput):
+    def value_from_datadict(self, data: Mapping[str, Any], files: object, name: str) -> bool:
+        """A program that posts the form has no page, and so no value to send back."""
+        return data.get(name) in (self.attrs["value"], "on", "true", True)
+
+    def use_required_attribute(self, initial: object) -> bool:
+        """Otherwise the browser would not let the doubtful value be corrected."""
+        return False
+
+
+def tick_for(
+    typed: object, label: str, doubt: str = "Correct the number, or tick this."
+) -> forms.BooleanField:
+    """Confirms a doubtful value. The tick counts only for the value that it was shown beside."""
+    errors = {"required": doubt}
+    widget = _TickFor({"value": f"for {typed}"})
+    return forms.BooleanField(label=label, widget=widget, error_messages=errors)
+
+
 class ParsedField(forms.CharField):
     """Cleans by one of the shop's own parsers, so that forms and the API refuse the same things."""
 

@@ -27,7 +27,9 @@ class Given(Expression):
         return "%s", [self]
 
     def value(self, argument: object, compiler: Any) -> object:
-        _, params = compiler.compile(Value(self.read(argument)))
+        if type(value := self.read(argument)) in (int, str):
+            return value
+        _, params = compiler.compile(Value(value))
         return next(iter(params), None)
 
 

@@ -52,6 +52,10 @@ def _lists(
 
 def _listed(what: ToSettle) -> Shown[Order]:
     every = to_settle(Order.objects.order_by("-id"), what)
+    if what == ToSettle.OUT_OF_BALANCE:
+        # Its return is listed, and a second row would invite a second transfer.
+        with_return = return_queries.returns().refund_due().values("item__order")
+        every = every.exclude(balance__lt=0, pk__in=with_return)
     orders = list(every[:MOST_LISTED])
     return Shown(orders, every.count() - MOST_LISTED if len(orders) == MOST_LISTED else 0)
 

@@ -178,11 +178,13 @@ def paper(document: Document, shop: Workshop) -> Paper:
     order, rate, kind = document.order, percent(document.vat_rate), document.kind
     to_pay = NOTHING if kind == Kind.CREDIT_NOTE else to_pay_on(document)
     due = document.date + timedelta(days=shop.payment_days)
+    is_asked_first = shop.require_payment and order.is_open and not order.on_account
+    sooner = ", and before it leaves" if is_asked_first else ""
     facts = {
         f"{document.get_kind_display()} number": document.number,
         "Date of issue": written(document.date),
         "Time of supply": "" if kind == Kind.PRO_FORMA else written(document.supply_date),
-        "Pay by": written(due) if to_pay and kind == Kind.INVOICE else "",
+        "Pay by": f"{written(due)}{sooner}" if to_pay and kind == Kind.INVOICE else "",
         "Our order": order.reference,
         "Your reference": order.po_number,
     }

@@ -12,7 +12,7 @@ from builds.stages import Stage
 from cobaltshop.selectors.parts import CountedParts
 from stock.models import Card
 from workshop.declarations.action_forms import ActionForm, ReasonForm
-from workshop.forms import FilesField, ScanField, day_picker
+from workshop.forms import FilesField, ScanField, day_picker, tick_for
 from workshop.models import Workshop
 from workshop.text import sanitise, without_scanner_marks
 
@@ -79,9 +79,10 @@ class CardScanForm(ActionForm):
         super().__init__(*args, **kwargs)
         scanned = without_scanner_marks(sanitise(self.data.get("serial", "")))
         if Card.objects.with_serials([scanned]).filter(status=Card.Status.USED).exists():
-            self.fields["used"] = forms.BooleanField(
-                label="A customer has had this card. I mean to fit a used one",
-                error_messages={"required": "Scan another card, or tick this."},
+            self.fields["used"] = tick_for(
+                scanned,
+                "A customer has had this card. I mean to fit a used one",
+                "Scan another card, or tick this.",
             )
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Self
 from urllib.parse import quote
@@ -13,6 +14,7 @@ from builds.promise_record import PromiseRecord
 from builds.specification import Specification
 from builds.stages import Move, Stage
 from orders.models import Order, OrderItem
+from sizing.machines import memory_speed_with
 from stock.models import Card, card_of
 from workshop.calendar import local_date
 from workshop.models import Permanent, PermanentQuerySet
@@ -142,8 +144,11 @@ class Build(Permanent):
     @property
     def spec(self) -> Specification:
         """As it was sold, with any extra that changes its memory."""
-        ram_gb = self.item.effect("ram_gb")
-        return Specification(**self.specification | ({"ram_gb": ram_gb} if ram_gb else {}))
+        usual = Specification(**self.specification)
+        if not (ram_gb := self.item.effect("ram_gb")):
+            return usual
+        speed = memory_speed_with(ram_gb, usual_gb=usual.ram_gb, usual_mts=usual.memory_speed_mts)
+        return replace(usual, ram_gb=ram_gb, memory_speed_mts=speed)
 
     @property
     def least_memory_speed(self) -> int:

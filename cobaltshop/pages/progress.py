@@ -264,9 +264,7 @@ def machines(
         builds = {item: build for item, build in builds.items() if build}
     unpaid = shop.require_payment and order.awaits_payment
     ahead = machines_ahead([b for b in builds.values() if b and b.stage == Stage.QUEUED])
-    on_the_way = [item for item, b in builds.items() if b and b.stage == Stage.DISPATCHED]
-    about = Call.objects.open().filter(reason=Call.Reason.PARCEL_WRONG, item__in=on_the_way)
-    wrong = set(about.values_list("item__build__tracking_number", flat=True))
+    wrong = _gone_wrong([item for item, b in builds.items() if b and b.stage == Stage.DISPATCHED])
     return [
         MachineProgress(
             item,
@@ -279,6 +277,14 @@ def machines(
         )
         for item, build in builds.items()
     ]
+
+
+def _gone_wrong(on_the_way: Sequence[OrderItem]) -> set[str]:
+    """The numbers of the parcels that a courier has reported trouble with."""
+    if not on_the_way:
+        return set()
+    about = Call.objects.open().filter(reason=Call.Reason.PARCEL_WRONG, item__in=on_the_way)
+    return set(about.values_list("item__build__tracking_number", flat=True))
 
 
 def has_total_to_show(order: Order, came_back: Sequence[Return]) -> bool:

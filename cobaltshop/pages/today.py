@@ -11,8 +11,8 @@ from cobaltshop import disk
 from cobaltshop.admin import links
 from cobaltshop.admin.site import site, staff
 from cobaltshop.registry.panels import PANELS
-from notifications.models import Message
 from notifications.queries.conversations import mailbox_problem
+from notifications.queries.unsent import longest_wait
 from notifications.timing import STUCK_AFTER
 from workshop.calendar import spoken
 from workshop.connections import Connections
@@ -45,7 +45,7 @@ def today_page(request: HttpRequest) -> HttpResponse:
         [(s.value, own) for s, own in sections.items() if (s in _SECOND_COLUMN) == is_second]
         for is_second in (False, True)
     ]
-    longest_wait = Message.objects.longest_wait(day.now) if user.sells else None
+    wait = longest_wait(day.now) if user.sells else None
     shown = {
         "shop": day.shop,
         "today": day.today,
@@ -55,9 +55,7 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "settings_are_unreadable": user.owns and given.is_unreadable,
         "room_on_disk": disk.overall(),
         "sweeps_stopped": SweepRun.objects.stopped(day.now),
-        "stuck_since": day.now - longest_wait
-        if longest_wait and longest_wait > STUCK_AFTER
-        else None,
+        "stuck_since": day.now - wait if wait and wait > STUCK_AFTER else None,
     }
     return site.show(request, "pages/today.html", f"Today, {spoken(day.today)}", **shown)
 

@@ -7,8 +7,8 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from cobaltshop import disk
-from notifications.models import Message
 from notifications.queries.conversations import mailbox_problem
+from notifications.queries.unsent import longest_wait
 from notifications.timing import STUCK_AFTER
 from workshop.connections import Connections
 from workshop.models import SweepRun
@@ -26,7 +26,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
         given = Connections()
         mail = "down" if mailbox_problem(given) else "ok" if given["IMAP_URL"] else "not_used"
         copy = backups.second_copy(given, now).state
-        age, wait = SweepRun.objects.age(now), Message.objects.longest_wait(now)
+        age, wait = SweepRun.objects.age(now), longest_wait(now)
     except Error:
         age, wait, database = None, None, "full" if database == "full" else "down"
     outbox = "stuck" if wait and wait > STUCK_AFTER else "ok"

@@ -1,9 +1,9 @@
 import uuid
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Self
 
 from django.db import models
-from django.db.models import F, Min, Q
+from django.db.models import F, Q
 
 from notifications.models.calls import Call
 from orders.models import Order, OrderItem, Quote
@@ -20,11 +20,6 @@ class MessageQuerySet(models.QuerySet["Message"]):
 
     def due(self, now: datetime) -> Self:
         return self.unfinished().filter(due_at__lte=now).order_by("due_at", "id")
-
-    def longest_wait(self, now: datetime) -> timedelta:
-        """How long the oldest unsent message has been overdue, or has been failing."""
-        times = self.unfinished().aggregate(due=Min("due_at"), tried=Min("first_tried_at"))
-        return now - min([now, *filter(None, times.values())])
 
     def may_have_arrived(self) -> Self:
         return self.filter(_MAY_HAVE_ARRIVED)

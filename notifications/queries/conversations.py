@@ -14,7 +14,7 @@ from workshop.connections import Connections
 from workshop.prepared import Given, Prepared
 
 # A thread stops here until its history is opened.
-MOST_SHOWN = 12
+MOST_SHOWN, MOST_AUTOMATIC = 12, 3
 # The rest of the event log is the system's own account.
 SAID = Q(kind__in=[Event.Kind.NOTE, Event.Kind.QUESTION]) | Q(kind=Event.Kind.CALL, detail__gt="")
 
@@ -37,6 +37,18 @@ def of_order(order: Order, files: Sequence[File], *, whole: bool = False) -> lis
     if whole:
         return _thread((row for rows in _ALL for row in rows.filter(order=order)), files)
     return _thread((row for latest in _LATEST for row in latest(order.pk)), files)
+
+
+def in_short(thread: Sequence[Entry]) -> list[Entry]:
+    """The shop's own notices must not push what people said off the page, unless they failed."""
+    automatic = [
+        each
+        for each in thread
+        if each.kind == "sent"
+        and each.record.kind != Message.Kind.WRITTEN
+        and each.record.status != Message.Status.FAILED
+    ]
+    return [each for each in thread if each not in automatic[MOST_AUTOMATIC:]][:MOST_SHOWN]
 
 
 def of_customer(customer: Customer, most: int = 100) -> list[Entry]:

@@ -25,9 +25,22 @@ from workshop.money import pounds
 from workshop.text import clean_line
 
 
+class PercentField(forms.DecimalField):
+    def to_python(self, value: Any) -> Any:
+        return super().to_python(
+            value.strip().removesuffix("%") if isinstance(value, str) else value
+        )
+
+
 class TermsForm(ActionForm):
-    discount = amount_field(
-        "Discount, %", max_value=100, help_text="It comes off everything but the carriage."
+    discount = PercentField(
+        label="Discount, %",
+        required=False,
+        min_value=0,
+        max_value=100,
+        decimal_places=2,
+        help_text="It comes off everything but the carriage.",
+        widget=forms.TextInput({"inputmode": "decimal"}),
     )
     carriage = amount_field("Carriage with VAT, £")
     vat_rate = forms.DecimalField(

@@ -214,9 +214,7 @@ class OrderPage:
 
     @property
     def conversation(self) -> list[conversations.Entry]:
-        return (
-            self._thread if self.opened == "history" else self._thread[: conversations.MOST_SHOWN]
-        )
+        return self._thread if self.opened == "history" else conversations.in_short(self._thread)
 
     @property
     def closed_calls(self) -> QuerySet[Call]:

@@ -66,3 +66,7 @@ class File(models.Model):
     @property
     def is_photo(self) -> bool:
         return self.thumbnail_id is not None
+
+    @property
+    def caption(self) -> str:
+        return self.name.rpartition(".")[0] if self.is_photo else self.name

@@ -13,7 +13,7 @@ from workshop.models import Workshop
 
 _CAVEATS = (
     *("workload_missing", "not_a_language_model", "cannot_promise", "method_decides"),
-    "extra_memory_unused",
+    *("extra_memory_unused", "longer_than_model"),
 )
 _FITS = {
     Fit.FITS: "fits",

@@ -20,7 +20,7 @@ from stock.queries import levels
 from stock.serials import doubt_about
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, EditForm, ReasonForm
-from workshop.forms import amount_field
+from workshop.forms import amount_field, tick_for
 from workshop.models import Role
 from workshop.text import sanitise, without_scanner_marks
 
@@ -35,10 +35,9 @@ class SerialForm(ActionForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if doubt := doubt_about(without_scanner_marks(sanitise(self.data.get("serial", "")))):
-            self.fields["sure"] = forms.BooleanField(
-                label="It is the serial all the same", error_messages={"required": doubt}
-            )
+        serial = without_scanner_marks(sanitise(self.data.get("serial", "")))
+        if doubt := doubt_about(serial):
+            self.fields["sure"] = tick_for(serial, "It is the serial all the same", doubt)
 
     def arguments(self) -> dict[str, Any]:
         return {"serial": self.cleaned_data["serial"]}

@@ -13,7 +13,7 @@ from stock.models import Delivery, Part
 from stock.models.parts import MOST_ON_HAND
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, EditForm
-from workshop.forms import TextArea, whole_number
+from workshop.forms import TextArea, tick_for, whole_number
 from workshop.models import Role
 
 # A count may double or halve, and then move by this many, before it is questioned.
@@ -52,21 +52,14 @@ class PartForm(EditForm):
 class CountForm(ActionForm):
     on_hand = _count_field()
     reason = TextArea("Why?", help_text="For example, the monthly count, or one was dropped.")
-    tick = ""
 
     def __init__(self, *args: Any, record: Part, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         typed = self.data.get("on_hand", "").strip()
         fewer, more = sorted([whole_number(typed), record.on_hand])
         if typed.isdecimal() and more > 2 * fewer + LARGEST_UNQUESTIONED:
-            # The tick is named for its figure, so that it never counts for another.
-            self.tick = f"sure_of_{whole_number(typed)}"
             label = f"The ledger has {record.on_hand}, but there are {whole_number(typed)}"
-            self.fields[self.tick] = forms.BooleanField(label=label, required=False)
-
-    def clean(self) -> None:
-        if self.tick and not self.cleaned_data[self.tick]:
-            self.add_error(self.tick, "Correct the number, or tick this.")
+            self.fields["sure"] = tick_for(typed, label)
 
     def arguments(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.base_fields}
@@ -89,9 +82,9 @@ class ReceiptForm(QuantityForm):
     def __init__(self, *args: Any, record: Delivery, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         if whole_number(self.data.get("quantity")) > record.outstanding:
-            self.fields["more_came"] = forms.BooleanField(
-                label=f"Only {record.outstanding} are on order, and more than that have come",
-                error_messages={"required": "Correct the number, or tick this."},
+            self.fields["more_came"] = tick_for(
+                self.data["quantity"],
+                f"Only {record.outstanding} are on order, and more than that have come",
             )
 
     def arguments(self) -> dict[str, Any]:

@@ -141,3 +141,10 @@ def test_no_test_is_offered_while_the_benches_are_full(shop, owner):
     assert "Start stress test" not in words(owner.get(address))
     shop.run_test(first, "passed")
     assert "Start stress test" in words(owner.get(address))
+
+
+@pytest.mark.parametrize(("ram_gb", "speed"), [(96, 5600), (192, 3600)])
+def test_memory_that_takes_four_modules_is_checked_at_their_speed(shop, ram_gb, speed):
+    extra = {"sku": "MORE", "name": "More memory", "price": 600, "ram_gb": ram_gb}
+    catalogue.add_extra(shop.act, changes=extra)
+    assert shop.build({"machine": "cobalt", "extras": ["MORE"]}).least_memory_speed == speed

@@ -341,3 +341,21 @@ def test_an_answered_message_stays_answered_however_often_it_is_moved(shop, orde
     for to in (other, order):
         press("Move to an order", open_action(owner, reply, "move"), reference=to.reference)
     assert not Call.objects.unanswered().exists()
+
+
+def test_no_label_is_ticked_for_a_customer_who_is_waiting(shop, owner):
+    build = shop.build(at=Stage.READY)
+    correspondence.ask_question(build.order.pk, shop.act, question="I have moved.")
+    page = owner.get("/admin/shipping/")
+    assert "has not been answered" in page.text
+    assert not form_with("Download the file", page).values[f"with{build.pk}"]
+
+
+def test_the_shops_own_notices_do_not_push_a_customers_words_off_the_order(shop, order, owner):
+    hear(shop, BUYER, "Which Ubuntu?")
+    correspondence.write_to_customer(order.pk, shop.act, text="The latest", answers_question=True)
+    for _ in range(11):
+        shop.wait(minutes=1)
+        orders.replace_link(order.pk, shop.act)
+        shop.send()
+    assert "Which Ubuntu?" in order_page(owner, order).text

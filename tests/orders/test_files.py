@@ -109,7 +109,7 @@ def test_the_final_check_has_the_owners_list_and_two_photos(shop, owner, client)
     )
     assert fresh(build).stage == Stage.READY
     assert any("Ticked off: Cables tied; Feet on." in line for line in history(build.order))
-    assert "Inside the case.jpg Boxed.jpg" in words(client.get(build.order.tracking_path))
+    assert "Inside the case Boxed" in words(client.get(build.order.tracking_path))
 
 
 def test_a_customer_attaches_a_large_purchase_order_to_a_quote(shop, client):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.db.models import Sum
 from django.utils import timezone
 from rest_framework.test import APIClient
 
@@ -51,8 +52,8 @@ def test_a_released_shop_opens_whole_and_carries_on(shop, client, release):
     ]
     check_summaries(timezone.now())
     paid = {o["reference"]: o["paid_amount"] for o in facts["orders"] if o.get("paid_amount")}
-    stored = Payment.objects.values_list("order__reference", "amount")
-    assert sorted((reference, str(amount)) for reference, amount in stored) == sorted(paid.items())
+    stored = Payment.objects.values_list("order__reference").annotate(Sum("amount")).order_by()
+    assert {reference: f"{amount:.2f}" for reference, amount in stored} == paid
     api = APIClient(headers={"Authorization": f"Bearer {facts['token']}"})
     orders = api.get("/api/v1/orders/").json()["results"]
     assert within(facts["orders"], orders) == facts["orders"]

@@ -231,3 +231,16 @@ def test_the_owners_catalogue_decides_the_fit():
 def test_a_machine_that_is_not_sold_is_refused():
     with pytest.raises(Invalid, match="machine: Choose one of: cobalt, cobalt-max"):
         verdict(EXAMPLE, "cray")
+
+
+def test_a_length_that_the_model_cannot_read_is_warned_of_and_never_suggested():
+    answer = verdict("model=Qwen3-8B task=inference seq_len=1000k")
+    assert "longer_than_model" in [reason["code"] for reason in answer["reasons"]]
+    shortened = [each["workload"]["seq_len"] for each in answer["alternatives"]]
+    assert min(shortened) == 32_768
+
+
+def test_a_job_that_runs_below_reading_speed_says_so_and_is_offered_a_faster_one():
+    answer = verdict("model=llama3.3:70b offload=auto")
+    assert answer["headline"].endswith("but slowly.")
+    assert answer["alternatives"][0]["speed"]["low"] > 5 * answer["speed"]["cobalt"]["high"]

@@ -298,3 +298,8 @@ def test_more_memory_than_the_max_has_never_makes_the_max_the_match(shop, job, i
     answer = Assessor(Workshop.current())(workload_from(job), "cobalt", 192)
     assert (answer.recommended, answer.call_kevin) == ("cobalt", False)
     assert ("extra_memory_unused" in [each.code for each in answer.reasons]) == is_unused
+
+
+def test_a_training_setting_means_nothing_to_a_job_that_is_only_run(shop, client):
+    page = ask(client, {"task": "inference", "model": "Qwen3-8B", "grad_accumulation": "8"})
+    assert page.context["advice"].workload.grad_accumulation is None

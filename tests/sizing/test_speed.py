@@ -49,7 +49,7 @@ def test_accumulation_shrinks_the_cost_of_offload_and_changes_nothing_without_it
     said = " ".join(once["speed_lines"])
     assert "15 to 28 minutes for a million tokens" in said
     assert "about 9.1 times as long" in said
-    assert "accumulation of 16 in place of 1, it would take about 1.5 times" in said
+    assert "accumulation of 16, in place of 1, would make it about 6.0 times faster" in said
     assert speed("params_b=8 task=qlora") == speed("params_b=8 task=qlora grad_accumulation=16")
 
 

@@ -17,8 +17,11 @@
   }
 
   // This listens on the way down, so that a live preview sees the offload as it is left.
-  document.addEventListener("input", ({ target }) => {
+  document.addEventListener("input", (event) => {
+    const { target } = event;
     if (target.form && /(^|-)task$/.test(target.name)) offerWhatSuits(target);
+    const said = target.id && document.querySelector(`[data-model="${target.id}"] + *`);
+    if (said && event.isTrusted) said.textContent = "";
   }, true);
 
   document.addEventListener("click", async ({ target }) => {
