@@ -149,6 +149,7 @@ def database(address: str, folder: Path) -> dict[str, Any]:
             ),
         }
     else:
-        options = {"connect_timeout": 5}
+        # Only the queries in `workshop/prepared.py` are sent in a way that can be prepared.
+        options = {"connect_timeout": 5, "prepare_threshold": 0}
     config["OPTIONS"] = options | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

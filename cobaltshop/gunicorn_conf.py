@@ -18,7 +18,7 @@ wsgi_app = "cobaltshop.wsgi:application"
 bind = "127.0.0.1:8000"
 workers = max(int_setting("WEB_WORKERS", 2), 1)
 worker_class = "gthread"
-# These only read requests and write replies. See `whole_requests.py`.
+# Only a few of these do the shop's work at once. See `whole_requests.py`.
 threads = 200
 # A shop that cannot start says so once, instead of once for every worker for ever.
 preload_app = True

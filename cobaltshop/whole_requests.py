@@ -1,19 +1,22 @@
 """WSGI middleware for gunicorn, whose threads would otherwise wait on an upload for ever.
 
-gunicorn has many threads, which only read requests and write replies. The shop's own work is done
-by a few others, each with its database connection, and they are given only whole requests.
+gunicorn has many threads, and the shop has a few database connections. A thread borrows one only
+when it has read a whole request, and gives it back before it writes the reply.
 """
 
 import socket
 import threading
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from queue import LifoQueue
 from tempfile import SpooledTemporaryFile
 from time import monotonic, sleep
 from typing import IO
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from cobaltshop import server_rules as rules
 
@@ -34,10 +37,20 @@ class _Upload:
             self.connection.shutdown(socket.SHUT_RDWR)
 
 
+def _pool() -> LifoQueue[BaseDatabaseWrapper]:
+    """The connection that was used last is lent first, because its caches are warm."""
+    pool = LifoQueue[BaseDatabaseWrapper]()
+    for _ in range(rules.THREADS_EACH):
+        connection = connections.create_connection(DEFAULT_DB_ALIAS)
+        connection.inc_thread_sharing()
+        pool.put(connection)
+    return pool
+
+
 class WholeRequests:
     def __init__(self, application: WSGIApplication, most_uploads: int) -> None:
         self.application, self.most_uploads = application, most_uploads
-        self.pools = {name: ThreadPoolExecutor(rules.THREADS_EACH) for name in rules.POOLS}
+        self.pools = {name: _pool() for name in rules.POOLS}
         self.uploads: list[_Upload] = []
         self.lock = threading.Lock()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -49,7 +62,12 @@ class WholeRequests:
                 return [refusal[1].encode()]
             method, path = environ["REQUEST_METHOD"], environ["PATH_INFO"]
             pool = self.pools[rules.pool_for(method, path, "HTTP_AUTHORIZATION" in environ)]
-            return pool.submit(self.application, environ, start_response).result()
+            connections[DEFAULT_DB_ALIAS] = borrowed = pool.get()
+            try:
+                return self.application(environ, start_response)
+            finally:
+                del connections[DEFAULT_DB_ALIAS]
+                pool.put(borrowed)
 
     def _read(self, environ: WSGIEnvironment, body: IO[bytes]) -> tuple[str, str] | None:
         promised = int(environ.get("CONTENT_LENGTH") or 0)

@@ -1,7 +1,8 @@
 """Queries whose SQL is written once, for the few that run on every page or in every replan.
 
 Django writes a query's SQL each time that it runs, and for a few wide rows that takes longer than
-fetching them. This is the only file that reaches into the ORM to avoid that.
+fetching them. So does planning it, and PostgreSQL keeps these queries' plans. This is the only file
+that reaches into the ORM.
 """
 
 from collections import defaultdict
@@ -45,6 +46,8 @@ class Prepared(Generic[R]):
         sql, params = compiler.as_sql()
         converters = compiler.get_converters([column for column, *_ in compiler.select])
         compiler.get_converters = lambda columns: converters
+        if compiler.connection.vendor == "postgresql":
+            sql, params = _with_constants_written_in(sql, params, compiler.connection)
         return compiler, sql, params
 
     def __call__(self, argument: object = None) -> list[R]:
@@ -56,7 +59,11 @@ class Prepared(Generic[R]):
         compiler.as_sql = lambda: (sql, values)
         queryset: Any = self._queryset.all()
         queryset.query.get_compiler = lambda *args, **kwargs: compiler
-        return list(queryset)
+        # A log of queries could not show the values that were sent beside them.
+        if compiler.connection.vendor != "postgresql" or compiler.connection.queries_logged:
+            return list(queryset)
+        with compiler.connection.execute_wrapper(_with_kept_plan):
+            return list(queryset)
 
     def get(self, argument: object = None) -> R:
         for row in self(argument):
@@ -77,6 +84,27 @@ class Prepared(Generic[R]):
             for row in by_owner[owner.pk]:
                 key.set_cached_value(row, owner)
             vars(owner).setdefault("_prefetched_objects_cache", {})[name] = own
+
+
+def _with_constants_written_in(
+    sql: str, params: Sequence[object], connection: Any
+) -> tuple[str, Sequence[object]]:
+    """A plan that is kept can use a partial index only if it can see the constants."""
+    written = (
+        "%s" if isinstance(p, Given) else connection.ops.compose_sql("%s", [p]).replace("%", "%%")
+        for p in params
+    )
+    return sql.replace("%%", "%%%%") % tuple(written), [p for p in params if isinstance(p, Given)]
+
+
+def _with_kept_plan(execute: Any, sql: str, params: Any, many: bool, context: Any) -> Any:
+    """Django's usual cursor puts the values into the SQL, which must then be planned afresh."""
+    # A shop on SQLite is spared loading the driver.
+    from psycopg import Cursor  # noqa: PLC0415
+
+    context["cursor"].cursor.close()
+    context["cursor"].cursor = Cursor(context["connection"].connection)
+    return execute(sql, params, many, context)
 
 
 def totals(queryset: QuerySet[Any], *aggregates: Aggregate) -> Prepared[tuple[Any, ...]]:

@@ -1,5 +1,6 @@
 """Looking a language model up on Hugging Face, which is done without the lock."""
 
+import threading
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +14,9 @@ from sizing.catalogue import Model
 from sizing.model_names import repository_in
 from workshop import limits
 from workshop.errors import Refused
+
+# A slow Hub must not take all four of the threads that serve customers' pages.
+_AT_ONCE = threading.Semaphore(2)
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,14 @@ def look_up(typed: str, who: str, now: datetime, *, is_staff: bool) -> Outcome:
         # Its library is large, and most shops go for days without needing it.
         from sizing import hugging_face  # noqa: PLC0415
 
+        if not _AT_ONCE.acquire(blocking=False):
+            return Outcome(found=False, message="Other look-ups are under way. Try again shortly.")
         try:
             _remember(hugging_face.fetch(repository, settings.HF_ENDPOINT), now)
         except Refused as refusal:
             return Outcome(found=False, message=str(refusal))
+        finally:
+            _AT_ONCE.release()
     return Outcome(found=True, message=f"We have read {repository} from Hugging Face.")
 
 
