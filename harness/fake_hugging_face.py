@@ -6,33 +6,23 @@ and the headers of each error, are those that huggingface_hub reads.
 
 import json
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, Self
+from http.server import BaseHTTPRequestHandler
+from typing import Any
+
+from harness.servers import FakeSite
 
 SHA = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 
 
-class FakeHub:
+class FakeHub(FakeSite):
     """`fault` may be "trickle", "endless", "html", or an address to redirect every request to."""
 
     def __init__(self) -> None:
+        super().__init__(_Api)
         self.models: dict[str, dict[str, Any]] = {}
         self.configs: dict[str, object] = {}
         self.requests: list[tuple[str, dict[str, str]]] = []
         self.fault = ""
-        self.closing = threading.Event()
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), type("H", (_Api,), {"fake": self}))
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-
-    def __enter__(self) -> Self:
-        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.closing.set()
-        self.server.shutdown()
-        self.server.server_close()
 
     def publish(
         self,

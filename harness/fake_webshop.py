@@ -4,10 +4,12 @@ import json
 import threading
 from collections import deque
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from itertools import count
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
+
+from harness.servers import FakeSite
 
 Json = dict[str, Any]
 Answer = tuple[int, Any]
@@ -29,7 +31,7 @@ class Shown(NamedTuple):
     courier: str
 
 
-class FakeWebshop:
+class FakeWebshop(FakeSite):
     """Takes its next behaviours from `script`, and behaves well when that is empty.
 
     These act on the next request: `(status, body)` and "throttle" refuse it, and "pass" lets it
@@ -41,23 +43,13 @@ class FakeWebshop:
     FOR_WRITES = ("accept", "drop", "hang up", "stall", *SPOILT)
 
     def __init__(self) -> None:
+        super().__init__(_Handler)
         self.script: deque[str | Answer] = deque()
         self.requests: list[Request] = []
         self.writes: list[Request] = []
         self.emails: list[str] = []
         self.stall_seconds = 30.0
-        self.lock, self.closing, self.ids = threading.RLock(), threading.Event(), count(1)
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), type("H", (_Handler,), {"fake": self}))
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-
-    def __enter__(self) -> Self:
-        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.closing.set()
-        self.server.shutdown()
-        self.server.server_close()
+        self.lock, self.ids = threading.RLock(), count(1)
 
     def serve(self, request: Request) -> Answer | None:
         """Returns None to hang up."""

@@ -15,17 +15,17 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.message import EmailMessage
 from email.utils import format_datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from aiosmtpd.controller import Controller
 from twilio.request_validator import RequestValidator
 
-from harness.servers import free_port
+from harness.servers import FakeSite, free_port
 
 
-class FakeTwilio:
+class FakeTwilio(FakeSite):
     """Behaviours: `(status, body)` refuses; "drop" hangs up without taking the text; "hang up",
     "stall", "html" and "empty" take the text and then spoil the answer.
     """
@@ -34,29 +34,19 @@ class FakeTwilio:
     TOKEN = "fake-twilio-token"
 
     def __init__(self) -> None:
+        super().__init__(_Api)
         self.texts: list[dict[str, Any]] = []
         self.script: deque[str | tuple[int, Any]] = deque()
         self.can_list = True
         self.stall_seconds = 30.0
-        self.closing = threading.Event()
         # While this is set, each text is taken and its answer is held back.
         self.hanging, self.kept_waiting = threading.Event(), 0
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), type("H", (_Api,), {"fake": self}))
         self.settings = {
             "TWILIO_ACCOUNT_SID": self.SID,
             "TWILIO_AUTH_TOKEN": self.TOKEN,
             "TWILIO_FROM": "+447700900000",
-            "TWILIO_API_URL": f"http://127.0.0.1:{self.server.server_port}",
+            "TWILIO_API_URL": self.url,
         }
-
-    def __enter__(self) -> Self:
-        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.closing.set()
-        self.server.shutdown()
-        self.server.server_close()
 
     def signed(self, url: str, fields: dict[str, str]) -> dict[str, str]:
         """The header that Twilio would put on a webhook."""

@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL, Redis and S3 servers on free loopback ports."""
+"""Throwaway HTTP, PostgreSQL, Redis and S3 servers on free loopback ports."""
 
 import os
 import secrets
@@ -6,8 +6,10 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -34,6 +36,24 @@ def wait_for(ready: Callable[[], T | None], what: str, seconds: float = 90) -> T
             raise TimeoutError(f"Gave up waiting for {what}.")
         time.sleep(0.1)
     return result
+
+
+class FakeSite:
+    """Its handler finds it as `self.fake`, and must stop stalling once `closing` is set."""
+
+    def __init__(self, handler: type[BaseHTTPRequestHandler]) -> None:
+        self.closing = threading.Event()
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), type("H", (handler,), {"fake": self}))
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.closing.set()
+        self.server.shutdown()
+        self.server.server_close()
 
 
 class Postgres:
