@@ -12,6 +12,7 @@ from notifications.models import Message
 from orders.messages import balance_to_give, stating
 from orders.models import Order
 from workshop.models import Workshop
+from workshop.money import pounds
 
 Kind = Message.Kind
 
@@ -27,9 +28,11 @@ def _is_total_news(draft: Draft) -> bool:
     return draft.order.worth is not None and (last is None or last.total != draft.order.worth)
 
 
-def refund_paid(shop: Workshop, order: Order, amount: str) -> Content:
+def refund_paid(shop: Workshop, order: Order, amount: Decimal) -> Content:
+    """A negative amount takes back the news of a refund."""
     balance = balance_to_give(order)
-    return stating(balance, REFUND.to_customer(shop, order, balance=balance, amount=amount))
+    facts = {"balance": balance, "amount": pounds(abs(amount)), "was_a_slip": amount < 0}
+    return stating(balance, REFUND.to_customer(shop, order, (), **facts))
 
 
 def covering_note(shop: Workshop, order: Order, document: Document) -> Content:
@@ -64,8 +67,8 @@ TOTAL = MessageKind(
 REFUND = MessageKind(
     Kind.REFUND,
     template="billing/messages/refund.txt",
-    write=lambda draft: refund_paid(draft.shop, draft.order, draft.message.text),
-    samples=lambda shop, now: [refund_paid(shop, _sample_order(shop, now), "£150.00")],
+    write=lambda draft: refund_paid(draft.shop, draft.order, Decimal(draft.message.text)),
+    samples=lambda shop, now: [refund_paid(shop, _sample_order(shop, now), Decimal(150))],
 )
 DOCUMENT = MessageKind(
     Kind.DOCUMENT,

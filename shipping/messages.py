@@ -14,6 +14,7 @@ from notifications.links import order_url
 from notifications.message_kind import Draft, MessageKind
 from notifications.models import Message
 from orders.delivery import COLLECTION
+from orders.messages import balance_to_give
 from orders.models import Order
 from shipping.queries import collection, shipments
 from workshop.models import Workshop
@@ -59,10 +60,14 @@ def ready(shop: Workshop, order: Order, told_before: Collection[int] = ()) -> Co
     """`told_before` has the ids of the items that they last heard were ready."""
     builds = collection.ready_to_collect(order)
     here = records.builds_in_shop(order)
+    must_pay = shop.require_payment and order.awaits_payment and order.is_open
+    # A shop that records no payments must not seem to ask twice.
+    is_owed = must_pay or (order.paid_amount and order.is_open and not order.on_account)
     facts = {
         "builds": builds,
         "no_longer": [b for b in here if b.item_id in told_before and b not in builds],
-        "must_pay": shop.require_payment and order.awaits_payment and order.is_open,
+        "must_pay": must_pay,
+        "balance": balance_to_give(order) if is_owed else None,
     }
     content = READY.to_customer(shop, order, (), **facts)
     return replace(content, covers=[build.item_id for build in builds])

@@ -55,11 +55,13 @@ def add_refund(
             return_services.update(loss, refunded_at=act.now)
             return_steps.record(loss, "refunded", act)
     if not (is_for_return or order.is_erased) and local_date(act.now) - refund.date <= STILL_NEWS:
-        about = Message(
-            kind=Message.Kind.REFUND, cause=str(refund.pk), order=order, text=pounds(amount)
-        )
-        notices.tell_customer(about, act.now)
+        _tell_of_refund(order, str(refund.pk), amount, act)
     return refund
+
+
+def _tell_of_refund(order: Order, cause: str, amount: Decimal, act: Act) -> None:
+    about = Message(kind=Message.Kind.REFUND, cause=cause, order=order, text=str(amount))
+    notices.tell_customer(about, act.now)
 
 
 @use_case
@@ -70,7 +72,10 @@ def void(payment_id: int, act: Act, *, reason: str) -> None:
     if payment.amount > (order.paid_amount or NOTHING):
         raise Refused("More would then have been refunded than was paid. Void the refund first.")
     services.void(payment, act.now)
-    outbox.withdraw(order.messages.filter(cause=f"{Message.Kind.REFUND}:{payment.pk}"))
+    news = order.messages.filter(cause=f"{Message.Kind.REFUND}:{payment.pk}")
+    if news.may_have_arrived().exists() and not order.is_erased:
+        _tell_of_refund(order, f"{payment.pk}:voided", payment.amount, act)
+    outbox.withdraw(news)
     event_log.record(
         act, order, Event.Kind.INVOICE, f"{payment} on {written(payment.date)} voided.", reason
     )

@@ -85,7 +85,8 @@ class OrderPage:
     @property
     def headline(self) -> str:
         quote = next(iter(self.quotes), None)
-        return headline(self.order, quote, self.returns, self.balance, timezone.localdate())
+        today = timezone.localdate()
+        return headline(self.order, quote, self.returns, self.calls, self.balance, today)
 
     @property
     def is_past_sale(self) -> bool:

@@ -9,6 +9,7 @@ from builds.models import Build
 from builds.stages import Stage
 from cobaltshop.selectors import records
 from cobaltshop.selectors.balances import Balance
+from notifications.models import Call
 from orders.models import Order, Quote
 from returns.models import Return
 from workshop.money import pounds
@@ -26,11 +27,19 @@ _DOING = {
 
 
 def headline(
-    order: Order, quote: Quote | None, returns: Sequence[Return], balance: Balance, today: date
+    order: Order,
+    quote: Quote | None,
+    returns: Sequence[Return],
+    open_calls: Sequence[Call],
+    balance: Balance,
+    today: date,
 ) -> str:
+    state = _state(order, quote, returns, today)
+    if any(call.reason == Call.Reason.PARCEL_WRONG for call in open_calls):
+        state = state.replace(_DOING[Stage.DISPATCHED], "sent, with a delivery problem")
     parts = [
         order.organisation or order.name,
-        _state(order, quote, returns, today),
+        state,
         _when(order, today),
         _risk(order, today),
         _money(order, balance, returns),

@@ -231,6 +231,18 @@ def test_a_refund_is_told_with_the_new_total_unless_it_is_voided_or_old(shop, ma
     )
 
 
+def test_voiding_a_refund_that_was_told_sends_a_correction(shop, mail):
+    order = shop.order()
+    pay(shop, order, 4300)
+    slip = payments.add_refund(order.pk, shop.act, amount=Decimal(100))
+    shop.send()
+    payments.void(slip.pk, shop.act, reason="It was another order's")
+    shop.send()
+    _, correction = said("refund")
+    assert "paid you back £100.00. That was our mistake" in correction
+    assert "we will refund £100.00" in correction
+
+
 def test_an_unpaid_deposit_invoice_is_what_is_due_now(shop, client, owner):
     order = shop.order()
     invoice(shop, order, 1000)

@@ -249,10 +249,12 @@ def test_a_lost_parcel_that_is_delivered_after_all_raises_one_call(shop, sent):
     assert messages("total") == []
 
 
-def test_the_customers_page_follows_the_couriers_bad_news(shop, sent, client):
+def test_the_pages_follow_the_couriers_bad_news(shop, sent, client, staff_as):
     bring_in(shop, (sent.order.reference, sent.tracking_number, "Lost", ""))
     page = client.get(sent.order.tracking_path).text
     assert ("problem with the delivery" in page, "On its way" in page) == (True, False)
+    page = staff_as("sales").get(f"/admin/orders/order/{sent.order.pk}/change/").text
+    assert "sent, with a delivery problem" in page
 
 
 def test_a_courier_cannot_pay_more_than_was_claimed(shop, sent):

@@ -6,12 +6,13 @@ from builds.stages import Stage
 from cobaltshop.workflows import building, dispatching, stock
 from harness.samples import COBALT, PARCEL, order_body
 from orders.models import Order
+from tests.billing.books import pay
 from tests.shipping.helpers import COLLECTION, pair
 from tests.stock.parts.helpers import last_email
 from tests.support import pages
 from tests.support.forms import form_with, press
 from tests.support.pages import words
-from tests.support.shop import fresh, messages, open_calls
+from tests.support.shop import builds_of, fresh, messages, open_calls
 
 WHY = {"reason": "Because"}
 
@@ -62,6 +63,17 @@ def test_they_are_told_once_that_it_is_ready_and_staff_record_who_took_it(
     assert api.get("/api/v1/shipments/").json()["results"][0]["collected_by"] == "A Driver"
     assert (len(messages("ready")), messages("dispatched")) == (2, [])
     assert (fresh(packed).card.status, fresh(packed.order).status) == ("shipped", "dispatched")
+
+
+@pytest.mark.parametrize(("paid", "is_asked"), [(0, False), (1000, True), (4200, False)])
+def test_the_news_gives_what_is_left_of_a_part_payment(shop, mail, paid, is_asked):
+    order = shop.order(COBALT | {"price": "4200"}, address=None, delivery=COLLECTION)
+    if paid:
+        pay(shop, order, paid)
+    shop.cards()
+    shop.advance(builds_of(order)[0], Stage.READY)
+    told = {("to pay" in m.body, "£3,200.00 is still to pay" in m.body) for m in messages("ready")}
+    assert told == {(is_asked, is_asked)}
 
 
 def test_a_customer_who_is_slow_to_come_is_not_told_of_a_delay(shop, packed, client):
