@@ -53,6 +53,9 @@ class ParcelForm(ActionForm):
     def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
         super().__init__(*args, record=record, **kwargs)
         number = normalise_tracking_number(sanitise(self.data.get("tracking_number", "")))
+        if self.is_bound:
+            doubted = tick_for(number, str(self.fields["unusual"].label))
+            self.fields["unusual"].widget = doubted.widget
         if other := shipments.other_parcel(number, record):
             is_theirs = other.order.customer_id == record.order.customer_id
             whose = "which has arrived" if is_theirs else "for another customer"

@@ -27,7 +27,8 @@ def understood(workload: Workload, resolved: ResolvedWorkload) -> tuple[Line, ..
     if resolved.task is not Task.INFERENCE:
         task += f", by {LABELS[resolved.objective]}" * (resolved.objective is not Objective.SFT)
         task += ", on images" * resolved.images
-    length = f"{resolved.seq_len:,} tokens, {resolved.batch_size:,} at a time"
+    length = f"{resolved.seq_len:,} tokens{' (assumed)' * (workload.seq_len is None)}"
+    length += f", {resolved.batch_size:,} at a time"
     if workload.kv_cache and resolved.task is Task.INFERENCE:
         length += f", {CACHE_LABELS[resolved.kv_cache]}"
     stored = " or ".join(each.label for each in resolved.formats)
@@ -39,7 +40,7 @@ def understood(workload: Workload, resolved: ResolvedWorkload) -> tuple[Line, ..
         ("Model", _model(workload, resolved)),
         ("Job", task + " (assumed)" * (workload.task is not resolved.task)),
         ("Weights", stored + " (assumed)" * _weights_are_assumed(workload, resolved)),
-        ("Length", length + " (assumed)" * (workload.seq_len is None)),
+        ("Length", length),
         ("Software", LABELS[resolved.software] if resolved.software else "Not given"),
         ("Offload", offload[0].upper() + offload[1:] if is_offloaded else "None"),
     )

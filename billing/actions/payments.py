@@ -1,5 +1,6 @@
 """The buttons that record a payment, a refund or a credit."""
 
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -18,7 +19,7 @@ from orders.models import Order
 from orders.pricing import PENNY
 from workshop.declarations.action import Action, ActionSet, Button, Route
 from workshop.declarations.action_forms import ActionForm, ReasonForm
-from workshop.forms import ParsedField, amount_field, day_picker
+from workshop.forms import ParsedField, amount_field, day_picker, tick_for
 from workshop.models import Role
 from workshop.money import pounds
 from workshop.text import clean_line
@@ -59,6 +60,19 @@ class PaymentForm(BalanceForm):
 
     def starting_values(self, order: Order) -> dict[str, Any]:
         return {"amount": self.balance.to_pay or None, "date": timezone.localdate()}
+
+
+class NewPaymentForm(PaymentForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        with suppress(forms.ValidationError):
+            amount, due = self.fields["amount"].clean(self.data.get("amount")), self.balance.to_pay
+            if due is not None and amount > due:
+                label = f"That is {pounds(amount - due)} more than is due, and they did pay it"
+                self.fields["overpaid"] = tick_for(amount, label)
+
+    def arguments(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.base_fields}
 
 
 class RefundForm(PaymentForm):
@@ -110,14 +124,6 @@ class HowToPayForm(ActionForm):
         return forms.model_to_dict(order, list(self.base_fields))
 
 
-def _if_overpaid(payment: Payment) -> str:
-    overpaid = balance_of(payment.order).overpaid
-    return (
-        f"Saved, but that is {pounds(overpaid)} more than is due. If it is a slip, void it."
-        * bool(overpaid)
-    )
-
-
 def _if_invoiced_since(payment: Payment) -> str:
     since = payment.order.documents.filter(
         kind=Document.Kind.INVOICE, recorded_at__gte=payment.recorded_at
@@ -134,11 +140,10 @@ ON_AN_ORDER: list[Action[Order]] = [
         "pay",
         workflow=payments.add_payment,
         role=Role.SALES,
-        form=PaymentForm,
+        form=NewPaymentForm,
         button=Button(
             "Add payment",
             template=BALANCE,
-            warning=_if_overpaid,
             done="The payment on {} is recorded.",
             survives_erasure=True,
             on_record_page=False,

@@ -34,7 +34,8 @@ def invoicing(request: HttpRequest) -> HttpResponse:
 
 @site.page("invoicing/owed/", "owed", Role.SALES)
 def owed(request: HttpRequest) -> HttpResponse:
-    wanted = [ToSettle.NOT_PAID, ToSettle.OUT_OF_BALANCE, ToSettle.AWAITING_PAYMENT]
+    unpaid = [ToSettle.NOT_PAID, ToSettle.LEFT_UNPAID, ToSettle.AWAITING_PAYMENT]
+    wanted = [*unpaid, ToSettle.OUT_OF_BALANCE]
     returns = return_queries.returns().order_by("id")
     to_deal_with = returns.refund_due() | returns.refunded_with_no_amount()
     return _lists(request, "Owed", wanted, "owed", returns=to_deal_with[:MOST_LISTED])
@@ -52,6 +53,9 @@ def _lists(
 
 def _listed(what: ToSettle) -> Shown[Order]:
     every = to_settle(Order.objects.order_by("-id"), what)
+    if what == ToSettle.AWAITING_PAYMENT:
+        # One with an unpaid invoice is listed already.
+        every = every.filter(owed_since=None)
     if what == ToSettle.OUT_OF_BALANCE:
         # Its return is listed, and a second row would invite a second transfer.
         with_return = return_queries.returns().refund_due().values("item__order")

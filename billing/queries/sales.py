@@ -33,6 +33,7 @@ class ToSettle(TextChoices):
     NOT_INVOICED = "not_invoiced", "Left or changed, and not invoiced"
     PAID_AHEAD = "paid_ahead", "Paid ahead, and not invoiced"
     NOT_PAID = "not_paid", "Invoiced, and not paid"
+    LEFT_UNPAID = "left_unpaid", "Left, and neither invoiced nor paid"
     OUT_OF_BALANCE = "out_of_balance", "To refund, or changed since it was invoiced"
     AWAITING_PAYMENT = "awaiting_payment", "Still here, and not paid"
 
@@ -143,6 +144,10 @@ def to_settle(orders: QuerySet[Order], what: str) -> QuerySet[Order]:
         left = Build.objects.filter(dispatched_at__isnull=False, is_past_sale=False, item__work="")
         has_none = Q(invoice_number="", pk__in=left.values("item__order")) & ~Q(worth=0)
         return orders.filter(has_none | Q(needs_invoice=True))
+    if what == ToSettle.LEFT_UNPAID:
+        unpaid = orders.filter(balance__gt=0, paid_at=None, owed_since=None)
+        is_here = Q(status=Order.Status.CONFIRMED)
+        return to_settle(unpaid, ToSettle.NOT_INVOICED).exclude(is_here)
     if what == ToSettle.PAID_AHEAD:
         unsent = orders.filter(status__in=Order.OPEN, invoice_number="", paid_amount__gt=0)
         return unsent.exclude(source__in=[*Webhook.Source.values, "import"])

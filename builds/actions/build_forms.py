@@ -32,6 +32,11 @@ class MemoryForm(ActionForm):
         label="Configured speed, MT/s", required=False, min_value=1, max_value=20_000
     )
 
+    def __init__(self, *args: Any, record: Build, **kwargs: Any) -> None:
+        super().__init__(*args, record=record, **kwargs)
+        self.fields["installed_gb"].help_text = f"It should have {record.spec.ram_gb}."
+        self.fields["speed_mts"].help_text = f"It should be {record.least_memory_speed} or more."
+
 
 class EndOfHoldForm(ActionForm):
     until = forms.DateField(

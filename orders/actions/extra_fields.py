@@ -22,11 +22,13 @@ def workshop_note_field() -> forms.CharField:
 
 
 def how_many_field(extra: Extra, price: Decimal) -> forms.IntegerField:
+    """A second upgrade of the memory or the warranty would be charged for, and add nothing."""
     return forms.IntegerField(
         label=f"{extra}: how many?",
         help_text=f"{pounds(price)} each.",
         min_value=0,
-        max_value=MOST_EXTRAS,
+        max_value=1 if extra.effects else MOST_EXTRAS,
+        error_messages={"max_value": "A machine can have at most %(limit_value)s."},
         required=False,
     )
 

@@ -60,9 +60,20 @@ def test_add_payment_starts_at_the_balance_and_a_second_press_adds_nothing(shop,
     assert (rows(order), balance(order)) == ([3000, 1200], 0)
 
 
-def test_a_payment_above_the_balance_is_pointed_out(shop, owner):
-    shown = press("Add payment", open_action(owner, shop.order(), "pay"), amount="42000")
-    assert "£37,800.00 more than is due" in words(shown)
+def test_a_payment_above_the_balance_is_questioned_first(shop, owner):
+    order = shop.order()
+    shown = press("Add payment", open_action(owner, order, "pay"), amount="42000")
+    assert ("£37,800.00 more than is due" in words(shown), rows(order)) == (True, [])
+    press("Add payment", shown, overpaid="for 42000")
+    assert rows(order) == [42000]
+
+
+def test_whoever_owes_money_is_listed_once(shop, owner):
+    has_left, deposit_due, not_invoiced = delivered(shop), shop.order(), shop.order()
+    invoice(shop, deposit_due, 1500), pay(shop, deposit_due, 1000)
+    shown = words(owner.get("/admin/invoicing/owed/"))
+    assert [shown.count(str(each)) for each in (deposit_due, not_invoiced, has_left)] == [1, 1, 1]
+    assert "£500.00 due now" in shown
 
 
 @pytest.mark.parametrize(

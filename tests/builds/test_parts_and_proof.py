@@ -148,3 +148,16 @@ def test_memory_that_takes_four_modules_is_checked_at_their_speed(shop, ram_gb, 
     extra = {"sku": "MORE", "name": "More memory", "price": 600, "ram_gb": ram_gb}
     catalogue.add_extra(shop.act, changes=extra)
     assert shop.build({"machine": "cobalt", "extras": ["MORE"]}).least_memory_speed == speed
+
+
+def test_a_memory_upgrade_is_not_sold_twice_for_one_machine(shop, upgrade, staff_as):
+    item = shop.build().item
+    form = open_action(staff_as("sales"), item, "extras")
+    shown = press("Change extras or note", form, **{f"extra{upgrade.pk}": "2"})
+    assert ("can have at most 1" in words(shown), fresh(item).extras) == (True, [])
+
+
+def test_the_memory_form_says_what_to_expect(shop, upgrade, staff_as):
+    build = shop.build(UPGRADED, at=Stage.MEMORY_CHECK)
+    shown = words(open_action(staff_as("builder"), build, "memory"))
+    assert ("It should have 96." in shown, "It should be 5600 or more." in shown) == (True, True)

@@ -262,3 +262,21 @@ def test_a_courier_cannot_pay_more_than_was_claimed(shop, sent):
     claim = CourierClaim.objects.get()
     with pytest.raises(Invalid, match="4,800"):
         undelivered.settle_claim(claim.pk, shop.act, outcome="paid", amount_paid=Decimal(48_000))
+
+
+def test_the_order_says_that_a_parcel_came_back_and_offers_nothing_more(shop, sent, staff_as):
+    owner, address = staff_as("owner"), f"/admin/orders/order/{sent.order.pk}/change/"
+    assert "Something is wrong" in words(owner.get(address))
+    undelivered.came_back(sent.pk, shop.act)
+    shown = words(owner.get(address))
+    assert ("Something is wrong" in shown, "For machine 1" in shown) == (False, True)
+
+
+def test_a_number_is_unusual_only_as_it_was_ticked(shop, staff_as):
+    build, typed = shop.build(at=Stage.READY), {"carrier": "dpd", "tracking_number": "12345"}
+    asked = press("Dispatch", open_action(staff_as("builder"), build, "dispatch"), **typed)
+    assert 'value="for 12345"' in asked.text
+    press("Dispatch", asked, unusual="for 12345", tracking_number="98765")
+    assert fresh(build).stage == Stage.READY
+    press("Dispatch", asked, unusual="for 12345")
+    assert fresh(build).tracking_number == "12345"

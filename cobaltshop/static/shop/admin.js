@@ -100,7 +100,7 @@ addEventListener("DOMContentLoaded", () => {
   const { sale, cost, perUnit, from } = output.dataset;
   const pounds = new Intl.NumberFormat("en-GB", { style: "currency", currency: "GBP" });
   function show() {
-    const net = Number(sale) + (Number(field.value.replace(/[£,]/g, "")) - from) * perUnit;
+    const net = Number(sale) + (Number(field.value.replace(/[£,%]/g, "")) - from) * perUnit;
     const share = net > 0 ? ` (${((100 * (net - cost)) / net).toFixed(1)}%)` : "";
     output.textContent = Number.isNaN(net) ? "not known" : pounds.format(net - cost) + share;
     output.classList.toggle("late", net < cost);
