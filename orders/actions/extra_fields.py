@@ -1,6 +1,7 @@
 """The fields for a machine's extras and its workshop note."""
 
 from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -33,6 +34,12 @@ def how_many_field(extra: Extra, price: Decimal) -> forms.IntegerField:
     )
 
 
+def refuse_two_memories(chosen: Iterable[Extra]) -> None:
+    names = [extra.name for extra in chosen if extra.ram_gb]
+    if names[1:]:
+        raise forms.ValidationError(f"Choose one of {' and '.join(names)}. Each is all its memory.")
+
+
 class NewExtrasFields(ShopForm):
     """A field for each extra that is on sale."""
 
@@ -42,6 +49,10 @@ class NewExtrasFields(ShopForm):
         for name, extra in self.on_sale.items():
             self.fields[name] = self.field_for(extra)
         self.fields["workshop_note"] = workshop_note_field()
+
+    def clean(self) -> None:
+        super().clean()
+        refuse_two_memories(e for name, e in self.on_sale.items() if self.cleaned_data.get(name))
 
     def field_for(self, extra: Extra) -> forms.Field:
         return forms.BooleanField(label=f"{extra}, {pounds(extra.price)}", required=False)

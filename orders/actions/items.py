@@ -11,7 +11,7 @@ from builds.stages import Stage
 from cobaltshop.admin.links import page_of
 from cobaltshop.selectors import records
 from cobaltshop.workflows import extras, orders, sizing
-from orders.actions.extra_fields import how_many_field, workshop_note_field
+from orders.actions.extra_fields import how_many_field, refuse_two_memories, workshop_note_field
 from orders.actions.orders import CancelForm, who_is_told
 from orders.actions.terms import if_invoiced_or_paid
 from orders.drafts import ExtraDraft
@@ -117,6 +117,10 @@ class ExtrasForm(ActionForm):
     def starting_values(self, item: OrderItem) -> dict[str, Any]:
         counts = {name: item.extra_skus.count(extra.sku) for name, extra in self.skus.items()}
         return counts | {"workshop_note": item.workshop_note, "notify": True}
+
+    def clean(self) -> None:
+        super().clean()
+        refuse_two_memories(e for name, e in self.skus.items() if self.cleaned_data.get(name))
 
     def arguments(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)

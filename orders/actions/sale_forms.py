@@ -56,6 +56,7 @@ class PromiseForm(OrderForm):
         return " ".join(str(lead.promised_dispatch_date) for _, lead in self.lead_times)
 
     def clean(self) -> None:
+        super().clean()
         if self.lead_times and self.cleaned_data.get("seen") not in ("", self.dates):
             self.data = self.data.copy()  # type: ignore[attr-defined]
             self.data["seen"] = self.dates

@@ -224,9 +224,13 @@ class Order(ContactDetails, Versioned, Permanent):
 
     @property
     def due_now(self) -> Decimal | None:
-        """What is unpaid of an invoice for only part of the balance, such as a deposit."""
+        """What is unpaid of an invoice for only part of the balance, such as a deposit.
+
+        Once the machines have left, all of the balance is due.
+        """
         unpaid = (self.invoiced_total or NOTHING) - (self.paid_amount or NOTHING)
-        return unpaid if self.is_invoiced_here and 0 < unpaid < (self.balance or 0) else None
+        is_part = self.is_invoiced_here and 0 < unpaid < (self.balance or 0)
+        return unpaid if is_part and self.is_open else None
 
     @property
     def needs_address(self) -> bool:

@@ -65,6 +65,8 @@ def _state(order: Order, quote: Quote | None, returns: Sequence[Return], today: 
 
 def _of_return(return_: Return, order: Order) -> str:
     if work := next((b for b in records.builds_of(order) if b.pk == return_.work_id), None):
+        if work.item.work == work.item.Work.RESEND and work.is_shipped:
+            return f"sent again, {_doing(work)}"
         return (
             f"{work.item.get_work_display().lower()}{',' * bool(work.checked_as_id)} {_doing(work)}"
         )

@@ -74,6 +74,8 @@ def test_whoever_owes_money_is_listed_once(shop, owner):
     shown = words(owner.get("/admin/invoicing/owed/"))
     assert [shown.count(str(each)) for each in (deposit_due, not_invoiced, has_left)] == [1, 1, 1]
     assert "£500.00 due now" in shown
+    invoice(shop, has_left, 700)
+    assert "£700.00 due now" not in words(owner.get("/admin/invoicing/owed/"))
 
 
 @pytest.mark.parametrize(

@@ -157,6 +157,20 @@ def test_a_memory_upgrade_is_not_sold_twice_for_one_machine(shop, upgrade, staff
     assert ("can have at most 1" in words(shown), fresh(item).extras) == (True, [])
 
 
+@pytest.mark.parametrize("is_new_machine", [False, True])
+def test_one_machine_is_not_sold_two_memories(shop, upgrade, staff_as, is_new_machine):
+    most = catalogue.add_extra(
+        shop.act, changes={"sku": "RAM-192", "name": "Most memory", "price": 600, "ram_gb": 192}
+    )
+    item, both = shop.build().item, {f"extra{each.pk}": "1" for each in (upgrade, most)}
+    form = open_action(
+        staff_as("sales"), *((item.order, "add-machine") if is_new_machine else (item, "extras"))
+    )
+    shown = press("Add a machine" if is_new_machine else "Change extras or note", form, **both)
+    assert "Choose one of More memory and Most memory" in words(shown)
+    assert [each.extras for each in item.order.items.all()] == [[]]
+
+
 def test_the_memory_form_says_what_to_expect(shop, upgrade, staff_as):
     build = shop.build(UPGRADED, at=Stage.MEMORY_CHECK)
     shown = words(open_action(staff_as("builder"), build, "memory"))
