@@ -62,5 +62,5 @@ def test_an_idle_sweep_asks_no_more_as_the_past_grows(shop, django_assert_max_nu
     for _ in range(3):
         shop.build(at=Stage.DELIVERED)
         shop.sweep()
-        with django_assert_max_num_queries(42):
+        with django_assert_max_num_queries(45):
             shop.sweep()

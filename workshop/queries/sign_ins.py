@@ -29,7 +29,7 @@ class Lock:
 
 
 def _recent_failures(now: datetime) -> QuerySet[AccessAttempt]:
-    recent: QuerySet[AccessAttempt] = AccessAttempt.objects.order_by("attempt_time")
+    recent: QuerySet[AccessAttempt] = AccessAttempt.objects.order_by("attempt_time", "id")
     return recent.filter(attempt_time__gte=now - settings.AXES_COOLOFF_TIME)
 
 

@@ -75,7 +75,7 @@ def test_no_change_of_sku_touches_the_machine(web, sku):
     assert (figures(), held(), messages("cancelled")) == ((4200, 700, 4200, 0), "", [])
 
 
-@pytest.mark.parametrize("arrival", permutations(range(3)))
+@pytest.mark.parametrize("arrival", list(permutations(range(3))))
 def test_refunds_of_money_are_recorded_once_in_whatever_order_they_come(web, arrival):
     refunds = [REFUND[web.source](500), REFUND[web.source](25, 2)]
     for n in [*arrival, *arrival]:
