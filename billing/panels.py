@@ -11,10 +11,10 @@ from returns.models import Return
 from workshop.calendar import LONDON
 from workshop.declarations.panel import Panel, Rows, Section
 from workshop.models import Workshop
-from workshop.prepared import Given
+from workshop.prepared import Daily
 
-_A_WEEK_AGO = Given(lambda day: datetime.combine(day.today - timedelta(days=6), time(), LONDON))
-_OVERDUE_BEFORE = Given(lambda day: day.today - timedelta(days=day.shop.payment_days))
+_A_WEEK_AGO = Daily(lambda day: datetime.combine(day.today - timedelta(days=6), time(), LONDON))
+_OVERDUE_BEFORE = Daily(lambda day: day.today - timedelta(days=day.shop.payment_days))
 _ORDERS = Order.objects.order_by("id")
 
 

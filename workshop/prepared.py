@@ -34,6 +34,13 @@ class Given(Expression):
         return next(iter(params), None)
 
 
+class Daily(Given):
+    """A value that lasts all day, such as a cut-off date. PostgreSQL plans for each one.
+
+    Otherwise it would assume that a third of all rows pass the cut-off, and read the whole table.
+    """
+
+
 class Prepared(Generic[R]):
     """Make it once, at the top of a module. Whatever differs between runs must be a `Given`."""
 
@@ -55,12 +62,16 @@ class Prepared(Generic[R]):
         compiler = copy(written)
         # Each thread has a connection of its own.
         compiler.connection = connections[DEFAULT_DB_ALIAS]
+        on_postgres = compiler.connection.vendor == "postgresql"
+        if on_postgres and any(isinstance(p, Daily) for p in params):
+            params = [p.value(argument, compiler) if isinstance(p, Daily) else p for p in params]
+            sql, params = _with_constants_written_in(sql, params, compiler.connection)
         values = [p.value(argument, compiler) if isinstance(p, Given) else p for p in params]
         compiler.as_sql = lambda: (sql, values)
         queryset: Any = self._queryset.all()
         queryset.query.get_compiler = lambda *args, **kwargs: compiler
         # A log of queries could not show the values that were sent beside them.
-        if compiler.connection.vendor != "postgresql" or compiler.connection.queries_logged:
+        if not on_postgres or compiler.connection.queries_logged:
             return list(queryset)
         with compiler.connection.execute_wrapper(_with_kept_plan):
             return list(queryset)

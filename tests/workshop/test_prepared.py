@@ -14,7 +14,7 @@ from harness.samples import COBALT, MAX
 from orders.models import Order, OrderItem
 from tests.support.shop import MONDAY
 from workshop.models import Workshop
-from workshop.prepared import Given, Prepared, totals
+from workshop.prepared import Daily, Given, Prepared, totals
 
 pytestmark = pytest.mark.postgres
 
@@ -32,12 +32,13 @@ def columns(record):
         ("total__gt", [Decimal("4199.99"), Decimal(4200)]),
     ],
 )
-def test_each_run_gives_what_the_orm_gives_for_its_value(shop, lookup, values):
+@pytest.mark.parametrize("given", [Given, Daily])
+def test_each_run_gives_what_the_orm_gives_for_its_value(shop, lookup, values, given):
     shop.place(COBALT | {"price": "4200"}, n=1, needed_by="2027-03-31")
     shop.wait(hours=1)
     shop.place(COBALT | {"price": "4800"}, n=2, needed_by="2027-04-01")
     orders = Order.objects.order_by("id")
-    prepared = Prepared(orders.filter(**{lookup: Given()}))
+    prepared = Prepared(orders.filter(**{lookup: given()}))
     answers = [list(map(columns, prepared(value))) for value in values]
     assert answers == [list(map(columns, orders.filter(**{lookup: value}))) for value in values]
     assert answers[0] != answers[1]
@@ -75,3 +76,13 @@ def test_each_thread_uses_its_own_connection(shop):
     shop.set(builders=Workshop.current().builders + 1)
     with ThreadPoolExecutor(2) as pool:
         assert {pool.submit(read).result() for _ in range(4)} == {Workshop.objects.get().builders}
+
+
+def test_postgresql_keeps_a_plan_for_each_cut_off_date(shop):
+    if connection.vendor != "postgresql":
+        pytest.skip("Only PostgreSQL keeps plans.")
+    Prepared(Order.objects.filter(needed_by__lt=Daily(), name=Given(str)))(MONDAY.date())
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT statement FROM pg_prepared_statements ORDER BY prepare_time DESC")
+        [kept] = cursor.fetchone()
+    assert (f"'{MONDAY.date()}'" in kept, "$1" in kept) == (True, True)

@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, QuerySet
 
 from workshop.calendar import local_date
 from workshop.models import Role, Workshop
-from workshop.prepared import Given, Prepared, totals
+from workshop.prepared import Daily, Given, Prepared, totals
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ class Day:
         return local_date(self.now)
 
 
-NOW, TODAY = Given(lambda day: day.now), Given(lambda day: day.today)
+NOW, TODAY = Given(lambda day: day.now), Daily(lambda day: day.today)
 
 
 @dataclass(frozen=True)
