@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,16 +35,17 @@ USES = [
 ]
 
 
-def rows(count: int) -> Iterator[list[object]]:
+def rows(count: int, prefix: str = "A") -> Iterator[list[object]]:
     """No two have the same workload, so the larger sheet gains nothing from repeats."""
+    first = datetime.now(UTC).date() - timedelta(days=50)
     for n in range(count):
         machine, task, offload = USES[n % len(USES)]
-        ordered, size = date(2027, 1, 4) + timedelta(days=n % 50), round(1 + 30 * n / count, 4)
+        ordered, size = first + timedelta(days=n % 50), round(1 + 30 * n / count, 4)
         who = [f"Buyer {n}", f"buyer{n}@example.com", f"07700 900{n % 1000:03}"]
         where = [f"{n} High Street", "Leeds", "LS1 4AP"]
-        needed_by = ordered + timedelta(days=90)
+        needed_by = ordered + timedelta(days=140)
         yield [
-            f"A-{n}",
+            f"{prefix}-{n}",
             ordered,
             *who,
             *where,
@@ -71,6 +72,8 @@ def import_in_this_process(sheet: Path, confirm: bool) -> dict[str, float]:
     act, options = Act("benchmark", datetime.now(UTC)), imports.ImportOptions(confirm=confirm)
     outcome = imports.import_orders(sheet.read_bytes(), act, options, note)
     end = time.perf_counter()
+    if outcome.issues.problems:
+        raise RuntimeError(f"The sheet was refused: {outcome.issues.problems[0]}")
     return {
         "orders": len(outcome.new),
         "seconds": end - start,

@@ -117,6 +117,8 @@ def lengthen_queue(machines: int, now: datetime) -> int:
     stock.save_delivery(last.pk, act, changes={"quantity": last.quantity + more})
     if more:
         sheet = io.BytesIO()
-        WRITERS["csv"](sheet, import_speed.HEADER, import_speed.rows(more))
+        WRITERS["csv"](sheet, import_speed.HEADER, import_speed.rows(more, f"Q{machines}"))
         imports.import_orders(sheet.getvalue(), act, imports.ImportOptions(confirm=True))
+    if (found := Build.objects.open().count()) != machines:
+        raise RuntimeError(f"The queue has {found} machines, and not {machines}.")
     return last.pk
