@@ -123,3 +123,8 @@ def totals(queryset: QuerySet[Any], *aggregates: Aggregate) -> Prepared[tuple[An
     named = {f"total_{n}": each for n, each in enumerate(aggregates)}
     # Grouping by a constant puts every row in one group.
     return Prepared(queryset.order_by().values(all=Value(1)).annotate(**named).values_list(*named))
+
+
+def first_of(queryset: QuerySet[Any], count: int) -> Prepared[Any]:
+    """It chooses its rows by id first, so that only those few are joined to other tables."""
+    return Prepared(queryset.filter(pk__in=queryset.values("pk")[:count])[:count])

@@ -47,11 +47,16 @@ def fill(orders: int, now: datetime) -> tuple[Order, list[str]]:
     _one_delivered_order(now)
     _copy(orders - OPEN)
     _open_machines(now)
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
+    _analyse()
     confirmed = Order.objects.filter(status=Order.Status.CONFIRMED)
     on_test = confirmed.filter(items__build__stage=Stage.STRESS_TEST).latest("id")
     return on_test, [order.tracking_path for order in confirmed]
+
+
+def _analyse() -> None:
+    """A real shop grows slowly enough for the database to keep its statistics up to date."""
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
 
 
 def _one_delivered_order(now: datetime) -> None:
@@ -121,4 +126,5 @@ def lengthen_queue(machines: int, now: datetime) -> int:
         imports.import_orders(sheet.getvalue(), act, imports.ImportOptions(confirm=True))
     if (found := Build.objects.open().count()) != machines:
         raise RuntimeError(f"The queue has {found} machines, and not {machines}.")
+    _analyse()
     return last.pk

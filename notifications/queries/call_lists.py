@@ -9,7 +9,7 @@ from django.db.models import Case, Count, Q, When
 from notifications.models import Call, Message
 from workshop.declarations.panel import MOST_SHOWN
 from workshop.models import Workshop
-from workshop.prepared import Given, Prepared, totals
+from workshop.prepared import Given, first_of, totals
 
 
 def most_urgent(most: int) -> tuple[list[list[Call]], int]:
@@ -21,8 +21,8 @@ def most_urgent(most: int) -> tuple[list[list[Call]], int]:
 _STARTED = Call.objects.open().started(Given())
 # Someone who has written comes first, however many other calls are overdue.
 _WRITERS_FIRST = (Case(When(reason=Call.Reason.ENQUIRY, then=0), default=1), "due_at", "id")
-_FIRST_STARTED = Prepared(
-    _STARTED.select_related("order").order_by(*_WRITERS_FIRST)[: 3 * MOST_SHOWN]
+_FIRST_STARTED = first_of(
+    _STARTED.select_related("order").order_by(*_WRITERS_FIRST), 3 * MOST_SHOWN
 )
 _COUNT_STARTED = totals(_STARTED, Count("pk"))
 

@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, QuerySet
 
 from workshop.calendar import local_date
 from workshop.models import Role, Workshop
-from workshop.prepared import Daily, Given, Prepared, totals
+from workshop.prepared import Daily, Given, first_of, totals
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ class Rows:
 
     def __init__(self, queryset: QuerySet[Any]) -> None:
         self.exist = Exists(queryset)
-        self._first, self._count = Prepared(queryset[:MOST_SHOWN]), totals(queryset, Count("pk"))
+        self._first, self._count = first_of(queryset, MOST_SHOWN), totals(queryset, Count("pk"))
 
     def __call__(self, day: Day) -> Shown[Any]:
         """The rest are counted only if there may be any."""
