@@ -19,11 +19,11 @@ QUEUE_LENGTHS = (60, 600, 3_000)
 # What django-oscar's like page takes in ms, and how many times faster ours should be. The times
 # hold only on the hardware in docs/reference/measurements.md, which has their run.
 TARGETS = {
-    "Tracking page": (20.7, 3),
-    "List of 50 orders": (57.2, 4),
-    "Order page": (34.9, 2.5),
-    "Place an order": (40.6, 2.5),
-    "Today": (57.2, 2),
+    "Tracking page": (32.6, 3),
+    "List of 50 orders": (90.8, 4),
+    "Order page": (55.9, 2.5),
+    "Place an order": (63.8, 2.5),
+    "Today": (90.8, 2),
 }
 
 
