@@ -20,10 +20,10 @@ def dates_of(order: Order) -> dict[str, str | None]:
 
 
 def is_delayed(build: Build) -> bool:
-    """A hold is often lifted within hours, so it is a delay only once a notice has said so."""
+    """A hold is often lifted within hours, so having no date is no delay until a notice says so."""
     if build.date_to_give == build.promised_dispatch_date:
         return False
-    if not (build.is_held or (build.waits_longest_for == "together" and not build.date_to_give)):
+    if build.date_to_give or not (build.is_held or build.waits_longest_for == "together"):
         return True
     last_notice = max(build.delay_notices.all(), key=lambda n: (n.goes_at, n.pk), default=None)
     return last_notice is not None and last_notice.new_date != build.promised_dispatch_date

@@ -85,6 +85,19 @@ def test_a_retried_confirmation_gives_the_date_that_holds_now(shop, delivery, ma
     assert "16 March" not in body(confirmation)
 
 
+def test_a_slipped_date_is_called_a_delay_though_the_machine_is_on_hold(
+    shop, delivery, mail, refused_once
+):
+    order = shop.order()
+    refused_once()
+    building.hold(builds_of(order)[0].pk, shop.act, reason="Asked to wait", until=march(3))
+    shop.move(delivery, expected_date=march(22))
+    shop.send(minutes=2)
+    [confirmation] = mail.emails
+    assert "we now expect to dispatch it on Wednesday 24 March" in body(confirmation)
+    assert "We are sorry" in body(confirmation)
+
+
 def test_a_slip_that_a_confirmation_gave_away_is_put_right_when_undone(
     shop, delivery, mail, refused_once
 ):
