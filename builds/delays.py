@@ -65,10 +65,18 @@ class Delays:
 
     def after_card_proved_good(self) -> Self:
         """The days that were put down to a faulty card went on checking it instead."""
+        corrected = self._corrected(Cause.FAULTY_CARD, Cause.CARD_CHECKED)
+        return corrected.after_setback(Cause.CARD_CHECKED)
+
+    def after_no_run_was_lost(self) -> Self:
+        """The days that were put down to a retest went on a result that was entered by mistake."""
+        return self._corrected(Cause.RETEST, Cause.SLOW_WORK)
+
+    def _corrected(self, wrong: Cause, right: Cause) -> Self:
         lost = dict(self.lost)
-        if days := lost.pop(Cause.FAULTY_CARD, 0):
-            lost[Cause.CARD_CHECKED] = lost.pop(Cause.CARD_CHECKED, 0) + days
-        return replace(self, lost=tuple(lost.items())).after_setback(Cause.CARD_CHECKED)
+        if days := lost.pop(wrong, 0):
+            lost[right] = lost.pop(right, 0) + days
+        return replace(self, lost=tuple(lost.items()))
 
     def after_replan(self, estimate: date | None, cause: Cause, today: date) -> Self:
         """`cause` is what the build's present state suggests, and a setback overrules it."""

@@ -144,3 +144,5 @@ def undo_result(test: StressTest, benches: int) -> None:
     test.once_failed_at = test.failed_at
     test.result, test.note, test.ended_at, test.by, test.by_hand = "", "", None, "", False
     test.save()
+    if not any(run.was_lost for run in StressTest.objects.filter(build=test.build)):
+        moves.note_no_run_was_lost(test.build)

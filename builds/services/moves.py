@@ -141,6 +141,10 @@ def note_card_was_good(build: Build) -> None:
     _save(build, delay_record=build.delays.after_card_proved_good().as_dict())
 
 
+def note_no_run_was_lost(build: Build) -> None:
+    _save(build, delay_record=build.delays.after_no_run_was_lost().as_dict())
+
+
 def respecify(build: Build) -> None:
     """For a build whose model has been switched."""
     _save(build, specification=specification_of(build.item.machine))

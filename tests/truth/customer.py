@@ -262,7 +262,9 @@ def check_reasons(words, builds):
         return build.item.events.filter(text__contains=text).exists()
 
     claims = {
-        "the work took longer": lambda b: happened(b, "Assembly started"),
+        "the work took longer": lambda b: (
+            happened(b, "Assembly started") or b.item.work == "resend"
+        ),
         "has to be built": lambda b: b.stage == "assembly" and b.revision > 1,
         "has to be checked": lambda b: b.stage in before_a_pass and b.revision > 1,
         "a part was changed": lambda b: happened(b, "A part "),

@@ -7,7 +7,7 @@ import pytest
 from builds.delays import Cause, Delays
 from builds.stages import Stage
 from cobaltshop.demo import bench
-from cobaltshop.workflows import building, sizing, stock
+from cobaltshop.workflows import building, checking, sizing, stock
 from cobaltshop.workflows.shop import add_time_off
 from tests.support.pages import page
 from tests.support.shop import builds_of, fresh
@@ -77,6 +77,11 @@ def fail_then_pass(shop, build):
     shop.advance(build, Stage.FINAL_CHECK)
 
 
+def fail_by_mistake(shop, build):
+    shop.run_test(build, "failed", hours=14 * 24)
+    checking.take_back_result(fresh(build).latest_test.pk, shop.act, reason="Wrong machine")
+
+
 def switch_late(shop, build):
     shop.go_to(2027, 3, 4, 10)
     shop.sweep("dates")
@@ -93,6 +98,7 @@ def switch_late(shop, build):
         (Stage.ASSEMBLY, leave_it, "the work took longer than we planned."),
         (Stage.READY, leave_it, "it was packed, but did not leave on the day that we had planned."),
         (Stage.STRESS_TEST, fail_then_pass, "its stress test had to be run again."),
+        (Stage.STRESS_TEST, fail_by_mistake, "the work took longer than we planned."),
         (Stage.READY, switch_late, "the model was changed, so the machine has to be built"),
     ],
 )
