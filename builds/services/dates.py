@@ -62,7 +62,9 @@ def withdraw_promises(builds: Sequence[Build], *, were_given: bool) -> None:
         given = were_given or build.promise.replaces_one_given
         record = PromiseRecord(earlier=build.promise.earlier + 1, replaces_one_given=given)
         build.promise_record = record.as_dict()
-        build.promised_dispatch_date, build.delay_record = None, {}
+        # The days lost were counted against the old promise, but any rework is still to be done.
+        build.delay_record = Delays(rework=build.delays.rework).as_dict()
+        build.promised_dispatch_date = None
     _update(builds, ["promise_record", "promised_dispatch_date", "delay_record"])
     delete_notices(DelayNotice.objects.filter(build__in=builds))
 

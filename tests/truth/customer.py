@@ -65,7 +65,7 @@ class Customer:
             self._reads_return_news(Return.objects.get(reference=found[1]), words)
         elif re.search(
             "before you come|is ready to collect|no longer waiting", words
-        ) and not re.search(f"{NAME}: ", words):
+        ) and not re.search(f"{NAME}: |had left", words):
             self._reads_collection_news(order, words)
         elif "is cancelled" in words:
             self._reads_cancellation(order, words)

@@ -118,6 +118,15 @@ def test_a_held_machine_is_called_late_once_its_day_has_passed(shop, client):
     assert f"{LATE}the build is on hold." in page(client, build.order)
 
 
+def test_a_new_promise_does_not_change_why_a_machine_is_being_built_again(shop, client):
+    build = shop.build(at=Stage.FINAL_CHECK)
+    sizing.switch_machine(build.item_id, shop.act, machine="cobalt-max")
+    building.hold(build.pk, shop.act, reason="Asked to wait", until=march(22))
+    assert fresh(build).promised_dispatch_date > march(22)
+    building.release(build.pk, shop.act, reason="Wanted now")
+    assert "The model was changed, so the machine has to be built" in page(client, build.order)
+
+
 def test_a_machine_that_is_on_time_gets_no_apology(shop, client):
     assert "sorry" not in page(client, shop.build(at=Stage.DISPATCHED).order)
 
