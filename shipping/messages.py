@@ -53,7 +53,8 @@ def _has_arrived(build: Build) -> bool:
 
 
 def recalled(shop: Workshop, build: Build) -> Content:
-    return RECALLED.to_customer(shop, build.order, build=build)
+    content = RECALLED.to_customer(shop, build.order, build=build)
+    return replace(content, covers=[build.item_id] if build.collectable_at else [])
 
 
 def ready(shop: Workshop, order: Order, told_before: Collection[int] = ()) -> Content:

@@ -36,10 +36,15 @@ def ready_to_collect(order: Order) -> list[Build]:
 
 def last_told_ready(message: Message, order: Order) -> set[int]:
     """The ids of the items in the shop that its recipient thinks are waiting for them."""
-    theirs = order.messages.filter(kind=Kind.READY).exclude(pk=message.pk)
+    theirs = order.messages.filter(kind__in=[Kind.READY, Kind.RECALLED]).exclude(pk=message.pk)
     if message.recipient:
         theirs = theirs.filter(recipient=message.recipient)
     # One that is being sent again was not heard.
     heard = theirs.filter(repeats=None).customer_may_know_of()
-    told = heard.values_list("covers", flat=True).first() or []
+    told = []
+    # Newest first. A recall speaks of one machine, and news of readiness speaks of them all.
+    for kind, covers in heard.values_list("kind", "covers"):
+        told += covers
+        if kind == Kind.READY:
+            break
     return {build.item_id for build in records.builds_in_shop(order) if build.item_id in told}

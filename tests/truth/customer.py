@@ -158,7 +158,13 @@ class Customer:
     def _reads_dates(self, order, words):
         in_shop = {n: item for n, item in machines_by_name(order).items() if item.build.is_open}
         lines = dict(re.findall(rf"({NAME}): ([^.]+)\.", words))
-        assert lines.keys() == in_shop.keys() != set()
+        if not lines and len(in_shop) > 1:
+            # A text with no room for a line about each machine gives the first and last dates.
+            days = sorted(filter(None, (true_date(item.build) for item in in_shop.values())))
+            ends = {(str(day.day), f"{day:%b}") for day in days[:1] + days[-1:]}
+            assert set(re.findall(DAY, words)) == ends
+        else:
+            assert lines.keys() == in_shop.keys() != set()
         for name, line in lines.items():
             item, build = in_shop[name], in_shop[name].build
             day, said = true_date(build), re.search(DAY, line)
@@ -170,7 +176,8 @@ class Customer:
                 assert ("now" in line) == (day > build.promised_dispatch_date)
             if "no RTX 5090 is in stock" in line:
                 assert build.card is None
-            self.models[item.pk], self.dates[item.pk] = item.machine.name, day
+        for item in in_shop.values():
+            self.models[item.pk], self.dates[item.pk] = item.machine.name, true_date(item.build)
             self.places[item.pk], self.told_at[item.pk] = STILL_HERE, timezone.now()
         builds = [item.build for item in in_shop.values()]
         on_time = all(true_date(build) == build.promised_dispatch_date for build in builds)

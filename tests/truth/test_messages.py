@@ -112,6 +112,21 @@ def test_a_slip_that_a_confirmation_gave_away_is_put_right_when_undone(
     assert subjects(mail, order)[0] == "is confirmed"
 
 
+def test_a_machine_that_only_a_recall_called_ready_is_said_to_be_no_longer_ready(shop, mail):
+    order = shop.order()
+    shop.cards()
+    orders.change_details(order.pk, shop.act, details={"delivery_method": "collection"})
+    shop.send(minutes=31)
+    build = shop.advance(builds_of(order)[0], Stage.DELIVERED)
+    shop.send(minutes=31)
+    building.undo(build.pk, shop.act, reason="Wrong machine")
+    shop.send(minutes=31)
+    assert "It is ready for you to collect" in body(mail.emails[-1])
+    building.hold(build.pk, shop.act, reason="Unpaid")
+    shop.send(minutes=31)
+    assert "no longer" in body(mail.emails[-1])
+
+
 def test_no_date_yet_is_not_said_after_a_card_has_come(shop, mail, refused_once):
     order = shop.order()
     refused_once()
