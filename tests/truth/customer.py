@@ -158,7 +158,8 @@ class Customer:
     def _reads_dates(self, order, words):
         in_shop = {n: item for n, item in machines_by_name(order).items() if item.build.is_open}
         lines = dict(re.findall(rf"({NAME}): ([^.]+)\.", words))
-        if not lines and len(in_shop) > 1:
+        is_text = "\n" not in words
+        if is_text and not lines and len(in_shop) > 1:
             # A text with no room for a line about each machine gives the first and last dates.
             days = sorted(filter(None, (true_date(item.build) for item in in_shop.values())))
             ends = {(str(day.day), f"{day:%b}") for day in days[:1] + days[-1:]}
